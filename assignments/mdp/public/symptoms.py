@@ -1,0 +1,232 @@
+"""Recognises the mistakes that no recorded answer can: those with a constant, or a crash.
+
+Most work by a cure. They change each failing input so that one mistake can do no harm, and
+change the answer back. If every case then passes, that mistake was the only one.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from autograder.checks import Suspect, as_array, as_pair, symptom, tolerance_for
+from autograder.rl.mdp import MDP
+from autograder.rl.worlds import ScriptedWorld, SimulatedWorld
+
+PLANNERS = (
+    "evaluation_sweep",
+    "policy_value",
+    "action_values",
+    "improve_policy",
+    "policy_iteration",
+)
+LEARNERS = ("q_update", "learn_from_trace", "q_learning")
+RETURNS_PAIR = ("policy_iteration", "utilities_and_policy")
+RETURNS_ACTIONS = ("improve_policy", "epsilon_greedy")
+# The positions of the arguments that are measured in reward.
+IN_REWARD = {
+    "evaluation_sweep": (0, 2), "policy_value": (0,), "action_values": (0, 1),
+    "improve_policy": (0, 2), "policy_iteration": (0, 2), "utilities_and_policy": (0,),
+    "q_update": (0, 3), "epsilon_greedy": (0,), "learn_from_trace": (0,), "q_learning": (0,),
+}  # fmt: skip
+
+
+@symptom(*RETURNS_PAIR)
+def swapped_pair(evidence):
+    if evidence.cured_by(lambda call, *arguments: as_pair(call(*arguments), "")[::-1]):
+        return Suspect("swapped-return")
+
+
+@symptom("q_learning")
+def pair_as_state(evidence):
+    def forgiving(call, env, *rest):
+        env = replace(env)
+        env.forgives_unpacking = True
+        return call(env, *rest)
+
+    if evidence.cured_by(forgiving):
+        return Suspect("reset-pair-as-state")
+
+
+@symptom(*IN_REWARD)
+def finite_floor(evidence):
+    """Right once all values are small, though large positive ones were no trouble."""
+
+    def shrunk(call, *arguments):
+        rewards = np.concatenate([_rewards(arguments[i]) for i in _scaled(evidence, arguments)[:2]])
+        assert -rewards.min() > max(0, rewards.max() / 100)
+        factor = 2.0 ** -np.ceil(np.log2(20 * np.abs(rewards).max()))
+        return _rescaled(evidence, call, arguments, factor)
+
+    if evidence.cured_by(shrunk):
+        return Suspect("finite-minus-infinity")
+
+
+@symptom("improve_policy", "utilities_and_policy", "epsilon_greedy")
+def zero_floor(evidence):
+    """Right once each state's best value is just above 0, even with the others below."""
+
+    def lifted(call, first, *rest):
+        is_mdp = isinstance(first, MDP)
+        values = evidence.reference.action_values(first, rest[1]) if is_mdp else first
+        best = values.max(axis=1)
+        lift = np.where(best <= 0, 100 * tolerance_for(best) - best, 0)
+        if is_mdp:
+            return call(replace(first, R=first.R + lift[:, None, None]), *rest)
+        answer = call(first + lift[:, None], *rest)
+        if evidence.function == "epsilon_greedy":
+            return answer
+        return as_array(answer[0], lift.shape) - lift, answer[1]
+
+    if evidence.cured_by(lifted):
+        return Suspect("max-starts-at-zero")
+
+
+@symptom(*set(IN_REWARD) - {*RETURNS_ACTIONS})
+def whole_numbers(evidence):
+    """Gives only whole numbers, and is right once all values are so large that it hardly shows."""
+
+    def enlarged(call, *arguments):
+        answer = call(*arguments)
+        values = as_array(answer[0] if evidence.function in RETURNS_PAIR else answer)
+        assert (values == values.round()).all()
+        return _rescaled(evidence, call, arguments, 2.0**22)
+
+    if evidence.cured_by(enlarged):
+        return Suspect("integer-array")
+
+
+@symptom(*PLANNERS)
+def constant_discount_in_planning(evidence):
+    """Right once P is scaled so that its constant does the work of the true discount."""
+
+    def cure_for(constant):
+        def cure(call, mdp, *rest):
+            ratio = mdp.gamma / constant
+            return call(replace(mdp, P=mdp.P * ratio, R=mdp.R / ratio), *rest)
+
+        return cure
+
+    if evidence.cured_by(cure_for(1)):
+        return Suspect("no-discount")
+    constant = round(_planning_discount(evidence), 6)
+    if 0 < constant < 1 and evidence.cured_by(cure_for(constant)):
+        return Suspect("fixed-gamma", constant)
+
+
+def _planning_discount(evidence):
+    """What a reward of 1 is worth one step early. State 0 leads to it by action 0."""
+
+    def ask(instead):
+        P, R = np.zeros((2, 3, 2, 3))
+        P[0, 0, 1] = P[0, 1, 2] = P[1:, :, 2] = R[1, :, 2] = 1
+        R[0, 1, 2] = instead
+        policy, U = np.zeros(3, int), np.array([0.0, 1, 0])
+        rest = {"policy_value": [policy], "action_values": [U], "policy_iteration": [policy]}
+        mdp = MDP(P, R, 0.123, np.array([False, False, True]))
+        answer = evidence.call(mdp, *rest.get(evidence.function, [policy, U]))
+        return as_array(answer[0] if evidence.function in RETURNS_PAIR else answer).flat[0]
+
+    if evidence.function != "improve_policy":
+        return float(ask(0))
+    low, high = 0.0, 1.0  # it shows only a choice, so find the reward at which that turns
+    for _ in range(24):
+        middle = (low + high) / 2
+        low, high = (low, middle) if ask(middle) else (middle, high)
+    return low
+
+
+@symptom("learning_rate", *LEARNERS)
+def constant_in_learning(evidence):
+    """Measures α and γ on two steps, and tries the reference with each in turn."""
+    if evidence.function == "learning_rate":
+        alpha, gamma = float(evidence.call(3, 1.7)), 0
+    elif evidence.function == "q_update":
+        alpha = evidence.call(np.zeros((2, 2)), 0, 0, 1.0, 1, False, 0.123, 0.123)
+        gamma = (
+            evidence.call(np.array([[0.0, 0], [1, 1]]), 0, 0, 0.0, 1, False, 0.123, 0.123) / alpha
+        )
+    else:
+        if evidence.function == "q_learning":
+            env = ScriptedWorld(3, 2, [1, 0], [(2, 1.0, True, False), (1, 0.0, False, False)])
+            Q = evidence.call(env, 2, 0.123, 0.9, 1.7, np.random.default_rng(0))
+        else:
+            Q = evidence.call([(1, 0, 1.0, 2, True), (0, 0, 0.0, 1, False)], 3, 2, 0.123, 1.7)
+        earlier, alpha, _ = as_array(Q, (3, 2)).sum(axis=1)
+        gamma = earlier / alpha**2
+    for mistake, constant in [("fixed-gamma", gamma), ("fixed-alpha", alpha)]:
+        constant = round(float(constant), 6)
+        if 0 < constant <= 1 and evidence.matches(mistake, constant):
+            return Suspect(mistake, constant)
+
+
+@symptom("policy_value")
+def fixed_sweeps(evidence):
+    """Counts its sweeps in one state that pays for ever. n sweeps leave an error of γ^n at most."""
+
+    def sweeps(gamma, reward):
+        mdp = MDP(np.ones((1, 1, 1)), np.full((1, 1, 1), reward), gamma, np.zeros(1, bool))
+        reached = as_array(evidence.call(mdp, np.zeros(1, int)), (1,))[0] * (1 - gamma) / reward
+        assert 0 < reached < 1
+        return np.log1p(-reached) / np.log(gamma)
+
+    count = round(sweeps(0.998, 1.0))
+    if abs(sweeps(0.999, 1e3) - count) > 0.1 + count / 100:
+        return None
+
+    def within_reach(call, mdp, policy):
+        U = evidence.reference.policy_value(mdp, policy)
+        error = np.abs(as_array(call(mdp, policy), U.shape) - U)
+        assert (error <= mdp.gamma**count * np.abs(U).max() + tolerance_for(U)).all()
+        return U
+
+    if count and evidence.cured_by(within_reach):
+        return Suspect("too-few-sweeps", count)
+
+
+@symptom("policy_iteration")
+def own_start(evidence):
+    """After one iteration U holds the rewards of the policy that it really started from."""
+    if any(trial.check.name.endswith("test_convergence") for trial in evidence.failed):
+        return None  # no start could make it end in the wrong place
+    states, actions = 40, 4
+    P = np.broadcast_to(np.eye(states)[:, None], (states, actions, states)).copy()
+    mdp = MDP(P, P * (1 + np.arange(actions))[:, None], 0.5, np.zeros(states, bool))
+    given = 1 + np.arange(states) % 2
+    U = as_array(evidence.call(mdp, given, 1e-8, 1)[0], (states,))
+    started = np.round(U - 1)
+    is_a_policy = np.allclose(U - 1, started) and set(started) <= set(range(actions))
+    if is_a_policy and np.mean(started == given) < 0.7 and started.min() < actions - 1:
+        return Suspect("ignores-initial-policy")
+
+
+def _scaled(evidence, arguments):
+    return [i for i in IN_REWARD[evidence.function] if i < len(arguments)]
+
+
+def _rescaled(evidence, call, arguments, factor):
+    """The answer that it gives when reward is measured in other units."""
+    scaled = _scaled(evidence, arguments)
+    answer = call(*(_times(a, factor) if i in scaled else a for i, a in enumerate(arguments)))
+    if evidence.function in RETURNS_PAIR:
+        return as_array(answer[0]) / factor, answer[1]
+    return answer if evidence.function in RETURNS_ACTIONS else as_array(answer) / factor
+
+
+def _times(value, factor):
+    if isinstance(value, MDP):
+        return replace(value, R=value.R * factor)
+    if isinstance(value, SimulatedWorld):
+        return replace(value, mdp=_times(value.mdp, factor))
+    if isinstance(value, ScriptedWorld):
+        return replace(value, script=[(t, r * factor, *ends) for t, r, *ends in value.script])
+    if isinstance(value, list):
+        return [(s, a, r * factor, t, terminated) for s, a, r, t, terminated in value]
+    return value * factor
+
+
+def _rewards(value):
+    if isinstance(value, SimulatedWorld | MDP):
+        return getattr(value, "mdp", value).R.ravel()
+    if isinstance(value, ScriptedWorld):
+        return [step[1] for step in value.script]
+    return [step[2] for step in value] if isinstance(value, list) else np.ravel(value)

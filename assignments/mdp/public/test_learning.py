@@ -1,0 +1,114 @@
+"""The public checks of q_learning.py. Run them with `grade local`."""
+
+import numpy as np
+from gradescope_utils.autograder_utils.decorators import weight
+
+from autograder.checks import Wrong, as_array, as_pair, cases, expect_close, show_number
+from autograder.rl.episodes import relive, steps_table
+from autograder.rl.exploring import expect_epsilon_greedy
+from autograder.rl.judges import as_actions, expect_policy
+from autograder.rl.working import update_sum
+
+RUNS_OF_A_SCRIPT = 10
+WORKED_STEPS = 6
+STEPS_TO_FIND_THE_BEST = 100
+
+
+def generator(seed=0):
+    return np.random.default_rng([0xB311, seed])
+
+
+@weight(2)
+@cases("tables")
+def test_reading_q(student, reference, Q):
+    """U and the policy are each state's best value and best action."""
+    U, policy = as_pair(student.utilities_and_policy(Q), "(U, policy)")
+    expected_U, expected_policy = reference.utilities_and_policy(Q)
+    expect_close(U, expected_U, "U", working=lambda s: f"max({', '.join(map(show_number, Q[s]))})")
+    expect_policy(policy, expected_policy, Q)
+
+
+@weight(2)
+@cases("rates")
+def test_rate(student, reference, n, c):
+    """The learning rate falls with the number of visits."""
+    got = student.learning_rate(n, c)
+    expect_close(got, reference.learning_rate(n, c), "alpha", working=lambda: f"{c} / ({c} + {n})")
+
+
+@weight(4)
+@cases("updates")
+def test_update(student, reference, Q, s, a, r, s_next, terminated, alpha, gamma):
+    """One step moves Q[s, a] towards its target."""
+    step = (s, a, r, s_next, terminated)
+    expect_close(
+        student.q_update(Q, *step, alpha, gamma),
+        reference.q_update(Q, *step, alpha, gamma),
+        f"The new Q[{s}, {a}]",
+        working=lambda: update_sum(Q, step, show_number(alpha), gamma),
+    )
+
+
+@weight(3)
+@cases("choices")
+def test_choice(student, Q, s, epsilon, draws):
+    """Each action is picked as often as epsilon-greedy would pick it."""
+    picks = student.epsilon_greedy.repeat(draws, Q, s, epsilon, generator(draws + Q.size))
+    if not isinstance(picks, list) or len(picks) != draws:
+        raise Wrong("It should return one action a call.")
+    as_actions(picks[0], (), Q.shape[1], "The action")
+    expect_epsilon_greedy(as_actions(picks, (draws,), Q.shape[1], "call"), Q[s], epsilon)
+
+
+@weight(3)
+@cases("traces")
+def test_trace(student, reference, trace, n_states, n_actions, gamma, c):
+    """Learning from a trace makes one update a step, in order."""
+    got = student.learn_from_trace(trace, n_states, n_actions, gamma, c)
+    lengths = range(len(trace) + 1) if len(trace) <= WORKED_STEPS else [len(trace)]
+    tables = [reference.learn_from_trace(trace[:k], n_states, n_actions, gamma, c) for k in lengths]
+
+    def working(s, a):
+        """Every update up to the last one of Q[s, a]."""
+        lines, visited = [], [step[:2] for step in trace]
+        last = max((k for k, pair in enumerate(visited) if pair == (s, a)), default=-1)
+        for k, step in enumerate(trace[: last + 1]):
+            alpha = f"{c}/({c}+{visited[: k + 1].count(step[:2])})"
+            result = f" = {show_number(tables[k + 1][step[:2]])}" if k < last else ""
+            lines.append(f"Q{list(step[:2])} = {update_sum(tables[k], step, alpha, gamma)}{result}")
+        return "\n".join(lines) or f"no step starts from s={s} with a={a}, so Q[{s}, {a}]"
+
+    expect_close(got, tables[-1], "Q", working=working if len(tables) > 1 else None)
+
+
+@weight(3)
+@cases("scripts")
+def test_learning_loop(student, reference, env, steps, gamma, epsilon, c):
+    """Whichever actions it takes, it learns the right Q from them."""
+    for run in range(RUNS_OF_A_SCRIPT):
+        Q, logs = student.q_learning.watch(env, steps, gamma, epsilon, c, generator(run))
+        taken = relive(env, logs, steps)
+        if run == 0:
+            table = reference.q_for_all_choices(env, gamma, c)
+        expect_learned(Q, table[tuple(step.a for step in taken)], taken)
+
+
+@weight(2)
+@cases("bandits")
+def test_exploring_loop(student, env, steps, gamma, epsilon, c):
+    """It finds the best action, and keeps exploring at the rate asked for."""
+    Q, logs = student.q_learning.watch(env, steps, gamma, epsilon, c, generator(steps))
+    actions = [step.a for step in relive(env, logs, steps)]
+    rewards = env.mdp.R[0, :, 0]
+    best = rewards.argmax()
+    learned = as_array(Q, (1, len(rewards)), "Q")[0]
+    expect_epsilon_greedy(actions[STEPS_TO_FIND_THE_BEST:], rewards, epsilon, in_loop=True)
+    if (learned >= learned[best]).sum() > 1:
+        raise Wrong(f"Action {best} pays by far the most, but your Q does not favour it.")
+
+
+def expect_learned(Q, expected, taken):
+    def working(s, a):
+        return f"Your run took these steps:\n{steps_table(taken)}\nLearning from them gives Q[{s}, {a}]"
+
+    expect_close(Q, expected, "Q", working=working)

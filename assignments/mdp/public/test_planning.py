@@ -1,0 +1,130 @@
+"""The public checks of policy_iteration.py. Run them with `grade local`."""
+
+import numpy as np
+from gradescope_utils.autograder_utils.decorators import weight
+
+from autograder.checks import Wrong, as_pair, cases, expect_close
+from autograder.rl.judges import expect_kept_on_ties, expect_policy
+from autograder.rl.working import lookahead_sum
+
+TOL = 1e-8
+ENOUGH_ITERATIONS = 1000  # for every case; it spares you the wait for a loop that never settles
+
+
+@weight(4)
+@cases("planning")
+def test_sweep(student, reference, mdp, policy, U):
+    """One sweep backs up every state from the old utilities."""
+    expect_close(
+        student.evaluation_sweep(mdp, policy, U),
+        reference.evaluation_sweep(mdp, policy, U),
+        "U",
+        working=lambda s: lookahead_sum(mdp, s, policy[s], U),
+    )
+
+
+@weight(3)
+@cases("planning", "far_sighted")
+def test_value(student, reference, mdp, policy):
+    """The value of a policy satisfies its Bellman equation."""
+    got = student.policy_value(mdp, policy)
+    U = reference.policy_value(mdp, policy)
+    expect_close(got, U, "U", working=lambda s: lookahead_sum(mdp, s, policy[s], U))
+
+
+@weight(3)
+@cases("planning")
+def test_lookahead(student, reference, mdp, U):
+    """The lookahead weighs reward and discounted utility by probability."""
+    expect_close(
+        student.action_values(mdp, U),
+        reference.action_values(mdp, U),
+        "lookahead",
+        working=lambda s, a: lookahead_sum(mdp, s, a, U),
+    )
+
+
+@weight(3)
+@cases("planning", "close_calls")
+def test_improvement(student, reference, mdp, policy, U):
+    """The improved policy takes a best action in every state."""
+    expect_policy(
+        student.improve_policy(mdp, policy, U),
+        reference.improve_policy(mdp, policy, U),
+        reference.action_values(mdp, U),
+        working=lambda s, a: lookahead_sum(mdp, s, a, U),
+    )
+
+
+@weight(1)
+@cases("ties")
+def test_improvement_on_ties(student, reference, mdp, policy, U):
+    """An action stays unless another is strictly better."""
+    got = student.improve_policy(mdp, policy, U)
+    expected = reference.improve_policy(mdp, policy, U)
+    expect_kept_on_ties(got, expected, reference.action_values(mdp, U), policy)
+
+
+@weight(2)
+@cases("first_iterations")
+def test_first_iterations(student, reference, mdp, policy, max_iterations):
+    """Each iteration is one sweep, then one improvement."""
+    got = student.policy_iteration(mdp, policy, TOL, max_iterations)
+    endings = reference.endings(mdp, policy, TOL, max_iterations)
+    expect_ending(
+        got, mdp, endings, reference.policy_iteration(mdp, policy, TOL, max_iterations - 1)
+    )
+
+
+@weight(2)
+@cases("convergence")
+def test_convergence(student, reference, mdp, policy):
+    """It ends on the optimal utilities and an optimal policy."""
+    got = student.policy_iteration(mdp, policy, TOL, ENOUGH_ITERATIONS)
+    expect_ending(got, mdp, reference.endings(mdp, policy, TOL, ENOUGH_ITERATIONS))
+
+
+@weight(1)
+@cases("random_start")
+def test_random_start(student, reference, mdp):
+    """Given only the MDP, it starts from a policy of its own."""
+    got = student.policy_iteration(mdp)
+    expect_ending(got, mdp, reference.endings(mdp, None, TOL, ENOUGH_ITERATIONS))
+
+
+@weight(1)
+@cases("loose_tol")
+def test_stopping(student, reference, mdp, policy, tol):
+    """It stops once the policy holds and U changes by less than tol."""
+    got = student.policy_iteration(mdp, policy, tol, ENOUGH_ITERATIONS)
+    expect_ending(got, mdp, reference.endings(mdp, policy, tol, ENOUGH_ITERATIONS), shown=False)
+
+
+@weight(1)
+@cases("ties")
+def test_iteration_on_ties(student, reference, mdp, policy):
+    """Within the loop too, an action stays unless another is strictly better."""
+    U, got = as_pair(student.policy_iteration(mdp, policy, TOL, 1), "(U, policy)")
+    expected_U, expected, values = reference.endings(mdp, policy, TOL, 1)[0]
+    expect_close(U, expected_U, "U")
+    expect_kept_on_ties(got, expected, values, policy)
+
+
+def expect_ending(got, mdp, endings, before=None, shown=True):
+    """The answer is one of the right endings. `before` is (U, policy) an iteration earlier."""
+    got_U, got_policy = as_pair(got, "(U, policy)")
+    failures = []
+    for U, policy, values in endings:
+        old_U, old_policy = before or (U, policy)
+
+        def sweep(s, old_U=old_U, old_policy=old_policy):
+            return lookahead_sum(mdp, s, old_policy[s], old_U)
+
+        try:
+            expect_close(got_U, U, "U", working=sweep if shown else None)
+            return expect_policy(
+                got_policy, policy, values, working=lambda s, a, U=U: lookahead_sum(mdp, s, a, U)
+            )
+        except Wrong as failure:
+            failures.append(failure)
+    raise min(failures, key=lambda failure: failure.margin or np.inf)

@@ -1,0 +1,259 @@
+"""Draws one case for an entry of assignment.yaml. Each function has the name of its set.
+
+A recipe returns the arguments that checks can ask for, or raises Redraw if its draw is unfair
+or too weak. For staff: the handout has the cases, and not this file.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+
+from autograder.checks import Redraw, tolerance_for
+from autograder.rl.generators import draw_mdp, pick, probabilities, step_for
+from autograder.rl.mdp import MDP
+from autograder.rl.worlds import ScriptedWorld, SimulatedWorld
+
+USUAL_VALUES = (-5, 5)
+
+
+def planning(dice, reference, **options):
+    mdp = draw_mdp(dice, **options)
+    policy = _policy(dice, mdp)
+    rewards = mdp.R[(mdp.P > 0.01) & ~mdp.terminal[:, None, None]]
+    spread = (rewards.min() * 2, rewards.max() * 2) if np.ptp(rewards) else USUAL_VALUES
+    U = np.where(mdp.terminal, 0.0, _values(dice, mdp.n_states, spread))
+    _require_no_borderline(reference.action_values(mdp, U))
+    if options["family"] == "random" and np.array_equal(
+        reference.improve_policy(mdp, policy, U), policy
+    ):
+        raise Redraw("no action would change")
+    return {"mdp": mdp, "policy": policy, "U": U}
+
+
+far_sighted = planning
+
+
+def close_calls(dice, reference, states, actions):
+    """The best action wins narrowly, so that any slip in the lookahead changes the policy."""
+    case = planning(
+        dice, reference, family="random", states=states, actions=actions, gamma=(0.61, 0.78)
+    )
+    mdp, values = case["mdp"], reference.action_values(case["mdp"], case["U"])
+    for s in range(states):
+        gaps = dice.shuffled([0, *(0.005 + 0.02 * s * k for k in range(1, actions))])
+        mdp.R[s] += (1 - np.array(gaps) - values[s])[:, None] * (mdp.P[s] > 0)
+        case["policy"][s] = np.argsort(gaps)[1]
+    mdp.R = mdp.R.round(4)
+    return case
+
+
+def ties(dice, reference, states, actions):
+    """Every number is a small multiple of a power of 2, so ties are exact in any arithmetic.
+
+    U is what one sweep from zeros gives, so the ties also arise in the first iteration.
+    """
+    P, R = np.zeros((2, states, actions, states))
+    for s, a in np.ndindex(states, actions):
+        targets = dice.shuffled(range(states))[:2]
+        P[s, a, targets] = probabilities(dice, 2, parts=8)
+        R[s, a, targets] = dice.numbers(2, 2, 6, 0.5)
+    mdp = MDP(P, R, 0.75, np.zeros(states, bool))
+    policy = np.array([1 + dice.integer(actions - 2) for _ in range(states)])
+    U = reference.evaluation_sweep(mdp, policy, np.zeros(states))
+    values = reference.action_values(mdp, U)
+    for s, current in enumerate(policy):
+        gaps = np.full(actions, -1.0)
+        gaps[[0, -1]] = 0.5 if s % 3 == 2 else 0  # two tie with the current action, or beat it
+        gaps[current] = 0
+        R[s] += (values[s, current] + gaps - values[s])[:, None] * (P[s] > 0)
+    return {"mdp": mdp, "policy": policy, "U": U}
+
+
+def first_iterations(dice, reference, iterations, **options):
+    case = convergence(dice, reference, **options)
+    mdp, policy = case["mdp"], case["policy"]
+    before, (U, after) = (
+        reference.policy_iteration(mdp, policy, 0, count) for count in (iterations - 1, iterations)
+    )
+    _require_no_borderline(reference.action_values(mdp, U))
+    if not (np.abs(U - before[0]) > 20 * tolerance_for(U)).any():
+        raise Redraw("one iteration fewer would give the same U")
+    if np.array_equal(after, policy):
+        raise Redraw("no action would change")
+    return case | {"max_iterations": iterations}
+
+
+def convergence(dice, reference, **options):
+    mdp = draw_mdp(dice, **options)
+    policy = _policy(dice, mdp)
+    _require_no_borderline(reference.endings(mdp, policy, 1e-8, 10_000)[0][2])
+    return {"mdp": mdp, "policy": policy}
+
+
+def random_start(dice, reference, **options):
+    return {"mdp": convergence(dice, reference, **options)["mdp"]}
+
+
+def loose_tol(dice, reference, tol, late_policy=False, **options):
+    """Where the loop stops must not hang on rounding, or on how a near tie falls."""
+    mdp = draw_mdp(dice, **options)
+    start = _policy(dice, mdp)
+    U, policy, changes = np.zeros(mdp.n_states), start, []
+    before = U + np.inf
+    while np.abs(U - before).sum() >= tol or changes[-1]:
+        before, previous = U, policy
+        U = reference.evaluation_sweep(mdp, policy, U)
+        policy = reference.improve_policy(mdp, policy, U)
+        changes.append(not np.array_equal(policy, previous))
+        if any(abs(np.linalg.norm(U - before, norm) / tol - 1) < 0.01 for norm in (1, np.inf)):
+            raise Redraw("a change in U is too near tol")
+        second, best = np.sort(reference.action_values(mdp, U)[~mdp.terminal])[:, -2:].T
+        if (best - second < 10 * tolerance_for(best)).any():
+            raise Redraw("two actions nearly tie")
+    if late_policy and len(changes) < 3:
+        raise Redraw("the policy settles too soon")
+    if not late_policy and any(changes[len(changes) // 2 :]):
+        raise Redraw("the policy still changes near the end")
+    return {"mdp": mdp, "policy": start, "tol": tol}
+
+
+def tables(dice, reference, states, actions, values=USUAL_VALUES, ties=False):
+    Q = _values(dice, (states, actions), values)
+    if ties:
+        Q[np.arange(states), [dice.integer(actions) for _ in Q]] = Q.max(axis=1)
+        Q[0] = 0
+    if len(set(Q.argmax(axis=1))) < 2:
+        raise Redraw("one action is best everywhere")
+    return {"Q": Q}
+
+
+def rates(dice, reference, n, c):
+    return {"n": int(pick(dice, n, 1)), "c": pick(dice, c, 0.1)}
+
+
+def updates(
+    dice, reference, states, actions, values=USUAL_VALUES, terminated=False, self_loop=False,
+    reward=None, best=None,
+):  # fmt: skip
+    Q = _values(dice, (states, actions), values)
+    s, s_next = dice.shuffled(range(states))[:2]
+    s_next = s if self_loop else s_next
+    a, best_next = dice.integer(actions), Q[s_next].argmax()
+    if a == best_next or best_next != {"first": 0, "last": actions - 1}.get(best, best_next):
+        raise Redraw("the best next action is in the wrong place")
+    if len(set(Q[s_next])) < actions or not Q.all():
+        raise Redraw("values coincide")
+    r = pick(dice, values, step_for(values)) if reward is None else float(reward)
+    return {
+        "Q": Q, "s": s, "a": a, "r": r, "s_next": s_next, "terminated": terminated,
+        "alpha": _unusual(dice, 0.12, 0.88), "gamma": _unusual(dice, 0.32, 0.88),
+    }  # fmt: skip
+
+
+def choices(dice, reference, states, actions, epsilon, best, values=USUAL_VALUES, draws=1500):
+    Q = _values(dice, (states, actions), values)
+    s = 1 + dice.integer(states - 1)
+    best = np.atleast_1d(best)
+    Q[s, best] = Q[s, best[0]]
+    others = np.delete(Q[s], best)
+    if Q[s, best[0]] <= others.max() or len(set(others)) < len(others):
+        raise Redraw("another action is best, or two tie")
+    if Q[s - 1].argmax() in best or Q.argmax() // actions == s:
+        raise Redraw("the wrong row would give the same choice")
+    return {"Q": Q, "s": s, "epsilon": float(pick(dice, epsilon)), "draws": draws}
+
+
+def traces(dice, reference, actions, path=None, steps=0, states=0, rewards=USUAL_VALUES):
+    if path is None:
+        ends = [dice.choice(["", "", "", "", "", "", "T ", "X "]) for _ in range(steps)]
+        visits = [
+            f"{dice.integer(states)} {end}{dice.integer(states) if end else ''}" for end in ends
+        ]
+        path = " ".join(["0", *visits])
+    moves = _moves(dice, path, rewards)
+    return {
+        "trace": [(s, dice.integer(actions), r, t, ended) for s, t, r, ended, _ in moves],
+        "n_states": states or 1 + max(max(move[:2]) for move in moves),
+        "n_actions": actions,
+        **_learning(dice),
+    }
+
+
+def scripts(dice, reference, path, states=3, actions=2, rewards=(0.5, 5)):
+    moves = _moves(dice, path, rewards)
+    starts = [moves[0][0], *(b[0] for a, b in pairwise(moves) if any(a[3:]))]
+    env = ScriptedWorld(states, actions, starts, [move[1:] for move in moves])
+    return {
+        "env": env,
+        "steps": len(moves),
+        "epsilon": _unusual(dice, 0.72, 0.88),
+        **_learning(dice),
+    }
+
+
+def bandits(dice, reference, actions, best, pays, epsilon, steps):
+    """One state, and one action so much the best that any sort of learner soon prefers it."""
+    R = dice.numbers((1, actions, 1), 60, 90, 1) * min(-100, 10 * pays)
+    R[0, best] = pays
+    mdp = MDP(np.ones_like(R), R, 0.01, np.zeros(1, bool))
+    env = SimulatedWorld(mdp, [0], steps + 1, steps, 0)
+    return {
+        "env": env, "steps": steps, "gamma": 0.01, "epsilon": float(pick(dice, epsilon)),
+        "c": dice.number(1.2, 1.8, 0.1),
+    }  # fmt: skip
+
+
+def worlds(dice, reference, steps, episode_limit, epsilon, **options):
+    mdp = draw_mdp(dice, **options)
+    starts = np.flatnonzero(~mdp.terminal).tolist()
+    env = SimulatedWorld(mdp, starts, episode_limit, steps, dice.seed())
+    return {
+        "env": env, "steps": steps, "gamma": mdp.gamma, "epsilon": float(pick(dice, epsilon)),
+        "c": _learning(dice)["c"],
+    }  # fmt: skip
+
+
+def _policy(dice, mdp):
+    policy = np.array([dice.integer(mdp.n_actions) for _ in range(mdp.n_states)])
+    if len(set(policy)) < min(2, mdp.n_states, mdp.n_actions):
+        raise Redraw("the policy has one action everywhere")
+    return policy
+
+
+def _values(dice, shape, bounds):
+    step = step_for(bounds)
+    return dice.numbers(shape, *(round(bound / step) * step for bound in bounds), step)
+
+
+def _unusual(dice, low, high):
+    """Never a value that someone would hard-code."""
+    while round(100 * (value := dice.number(low, high))) % 5 == 0:
+        pass
+    return value
+
+
+def _learning(dice):
+    return {"gamma": _unusual(dice, 0.52, 0.88), "c": _unusual(dice, 1.2, 3.9)}
+
+
+def _moves(dice, path, rewards):
+    """(s, s_next, r, terminated, truncated) along a path such as "0 1 T 2 0"."""
+    moves, s = [], None
+    for word in str(path).upper().split():
+        if not word.isdigit():
+            moves[-1], s = (*moves[-1][:3], "T" in word, "X" in word), None
+            continue
+        if s is not None:
+            moves.append(
+                (s, int(word), pick(dice, rewards, step_for(rewards)) or 1.0, False, False)
+            )
+        s = int(word)
+    return moves
+
+
+def _require_no_borderline(values):
+    """An action about one tolerance from the best would pass or fail by rounding."""
+    best = values.max(axis=1, keepdims=True)
+    gaps = (best - values) / tolerance_for(best)
+    if ((gaps > 0.5) & (gaps < 2)).any():
+        raise Redraw("an action is about one tolerance from the best")

@@ -1,0 +1,1 @@
+"""What staff do to an assignment: stubs, cases, verification and zips."""

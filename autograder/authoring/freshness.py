@@ -1,0 +1,72 @@
+"""Whether the records and the stubs still follow from the manifest and the solution."""
+
+from autograder.authoring.recording import inputs_fingerprints, questions_asked
+from autograder.authoring.stubs import make_stubs
+from autograder.course.layout import PHASES, Assignment, Phase
+from autograder.engine.answers import agree
+from autograder.engine.record import Record
+from autograder.engine.storage import digest
+from autograder.errors import CourseError, UsageError
+
+_CAUSES = {
+    "recipes": "its cases are not those that assignment.yaml, recipes.py and own_cases.yaml ask for",
+    "solution": "the solution has changed since it was recorded",
+    "mistakes": "the known mistakes have changed since it was recorded",
+}
+
+
+def require_solution(assignment: Assignment) -> None:
+    if not assignment.solution.is_dir():
+        raise UsageError(
+            f"This command is for course staff: it needs {assignment.solution}, which is not here."
+        )
+
+
+def phases_of(assignment: Assignment) -> list[Phase]:
+    return [phase for phase in PHASES if phase == "public" or assignment.suite(phase).is_dir()]
+
+
+def stale_record(assignment: Assignment, phase: Phase) -> str | None:
+    """Why the suite's record is out of date, if it is."""
+    if not assignment.record(phase).exists():
+        return "it is missing"
+    record = Record(assignment, phase)
+    for part, value in inputs_fingerprints(assignment, phase).items():
+        if record.about(part) != value:
+            return _CAUSES[part]
+    for pairs in questions_asked(assignment, phase).values():
+        for key, (question, answer) in pairs.items():
+            if not (record.has_answer(key) and agree(record.answer(key), answer)):
+                return f"it lacks the right answer to a call of {question.function} by a check"
+    return None
+
+
+def stale_stubs(assignment: Assignment) -> dict[str, str]:
+    """The files of student/ that differ from what the solution gives, with their right text."""
+    return {
+        file: text
+        for file, text in make_stubs(assignment).items()
+        if not (path := assignment.student / file).exists()
+        or path.read_text("utf-8-sig", "replace") != text
+    }
+
+
+def holds_work(assignment: Assignment, file: str) -> bool:
+    """Whether the file differs from the stub that was last written to it."""
+    path = assignment.student / file
+    if not path.exists():
+        return False
+    written = Record(assignment, "public").about("stubs") or {}
+    return bool(digest(path.read_text("utf-8-sig", "replace").encode()) != written.get(file))
+
+
+def stale_records(assignment: Assignment) -> list[str]:
+    reasons = {phase: stale_record(assignment, phase) for phase in phases_of(assignment)}
+    return [f"{assignment.record(p)} is stale: {why}." for p, why in reasons.items() if why]
+
+
+def require_fresh(assignment: Assignment) -> None:
+    require_solution(assignment)
+    make_stubs(assignment)
+    if problems := stale_records(assignment):
+        raise CourseError("\n".join([*problems, f"Run `{assignment.command('regen --update')}`."]))

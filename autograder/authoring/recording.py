@@ -1,0 +1,127 @@
+"""Writes a suite's record: runs its checks on the reference, and keeps what they ask."""
+
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+from autograder.authoring.drawing import recipes_fingerprint
+from autograder.authoring.stubs import make_stubs
+from autograder.course.layout import Assignment, Phase
+from autograder.engine.answers import Question, agree, live_mistake
+from autograder.engine.bench import in_process
+from autograder.engine.expect import NoAnswer
+from autograder.engine.record import FORMAT, NO_ANSWER, Case, Variant, line
+from autograder.engine.session import Session
+from autograder.engine.solution import Solutions, fingerprint
+from autograder.engine.storage import digest, freeze
+from autograder.engine.trials import fill_row
+from autograder.errors import CourseError
+from autograder.files import write_atomically
+from autograder.parallel import Progress, run_all
+
+Asked = dict[str, dict[str, tuple[Question, Any]]]  # by function, then by the question's key
+
+
+def inputs_fingerprints(assignment: Assignment, phase: Phase) -> dict[str, str]:
+    """Of all that a record is made from. The public one says nothing of the hidden suite."""
+    found = {
+        "recipes": recipes_fingerprint(assignment, phase),
+        "solution": fingerprint(Solutions(assignment).paths),
+    }
+    if phase == "public":
+        mistakes = sorted(assignment.solution.glob("mistakes/*.py"))
+        found["mistakes"] = digest(f"{[m.name for m in mistakes]}{fingerprint(mistakes)}".encode())
+    return found
+
+
+def write_record(
+    assignment: Assignment,
+    phase: Phase,
+    seed: str,
+    cases: dict[str, list[Case]],
+    progress: Progress,
+) -> None:
+    """`assignment` has `drafts` set, so nothing in the course is touched."""
+    about: dict[str, Any] = {"format": FORMAT, "seed": seed} | inputs_fingerprints(
+        assignment, phase
+    )
+    if phase == "public":
+        about["stubs"] = {f: digest(text.encode()) for f, text in make_stubs(assignment).items()}
+    lines = [line("about", name, value) for name, value in about.items()]
+    lines += [line("case", name, case.frozen()) for name, found in cases.items() for case in found]
+    write_atomically(assignment.record(phase), "".join(lines))
+    asked = questions_asked(assignment, phase)
+    answers = {key: answer for pairs in asked.values() for key, (_, answer) in pairs.items()}
+    lines += [line("answer", key, freeze(answer)) for key, answer in answers.items()]
+    if phase == "public":
+        lines += _mistake_lines(Solutions(assignment), asked, progress)
+    write_atomically(assignment.record(phase), "".join(lines))
+
+
+def questions_asked(assignment: Assignment, phase: Phase) -> Asked:
+    """What the checks ask when they grade the reference, with the solution's own answers."""
+    session: Session[Asked] = Session(assignment, [phase])
+    assert session.solutions
+    right = session.solutions.right
+
+    def work() -> Asked:
+        asked: Asked = {}
+        for check in session.checks:
+
+            def answer(question: Question, function: str = check.function) -> Any:
+                value = question.put_to(right)
+                if not question.live:
+                    asked.setdefault(function, {})[question.key] = (question, value)
+                elif phase == "public":
+                    raise CourseError(
+                        f"{assignment.suite(phase)}: a public check uses reference.live, which "
+                        "the handout cannot answer. Move the check to hidden/."
+                    )
+                return copy.deepcopy(value)  # the check may change it
+
+            with session.bench.using(in_process(right), answer):
+                trials = session.run([check])[check]
+            fill_row(row := check.blank_row(), check, trials)
+            if not row.passed:
+                failure = row.failure
+                why = f"{failure.case} {failure.staff_detail or failure.message}" if failure else ""
+                raise CourseError(
+                    f"{assignment.folder / check.name} fails the reference solution: "
+                    f"{why.strip()}\nMend the check or the solution."
+                )
+        return asked
+
+    return session.host(work)
+
+
+def _mistake_lines(solutions: Solutions, asked: Asked, progress: Progress) -> Iterator[str]:
+    def sheets_of(mistake: str) -> list[str]:
+        lines = []
+        for function, pairs in asked.items():
+            seen: list[Any] = []
+            for variant in solutions.variants(mistake, function):
+                sheet = _sheet(solutions, variant, pairs)
+                if any(answer != NO_ANSWER for answer in sheet.values()) and sheet not in seen:
+                    seen.append(sheet)
+                    lines.append(line("variant", function, {"variant": variant, "answers": sheet}))
+        return lines
+
+    for mistake, override in solutions.mistakes.items():
+        yield line("message", mistake, override.message)
+    for lines in run_all(sheets_of, list(solutions.mistakes), progress, "Recording mistakes"):
+        yield from lines
+
+
+def _sheet(
+    solutions: Solutions, variant: Variant, pairs: dict[str, tuple[Question, Any]]
+) -> dict[str, Any]:
+    """The variant's answers, where they are not the reference's."""
+    answerer = live_mistake(solutions.build(variant))
+    sheet = {}
+    for key, (question, right) in pairs.items():
+        try:
+            if not agree(answer := answerer(question), right, tolerance=1e-6):
+                sheet[key] = freeze(answer, compact=True)
+        except NoAnswer:
+            sheet[key] = NO_ANSWER
+    return sheet

@@ -1,0 +1,179 @@
+"""Proves an assignment sound, by grading what is known to be right and known to be wrong."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from functools import partial
+
+from autograder.authoring.stubs import make_stubs
+from autograder.course.layout import Phase
+from autograder.engine.grader import Grader
+from autograder.engine.intake import Submission
+from autograder.engine.overrides import Override
+from autograder.engine.report import Report, Row, total
+from autograder.engine.solution import Solutions
+from autograder.engine.text import listing
+from autograder.parallel import Progress, run_all
+
+MIN_MARGIN = 10  # tolerances
+TIME_SHARE = 0.1  # of the limit, for the slowest call of a right solution
+
+_DO_NOTHING = {
+    "returns None": "return None",
+    "returns a constant": "return 1",
+    "returns its first argument": "return arguments[0]",
+    "returns its second argument": "return arguments[1 % len(arguments)]",
+    "returns its last argument": "return arguments[-1]",
+    # The reference's answer gives the shape. Its values, and its use of a world, are thrown away.
+    "returns zeros": "return _blank(_right[{name!r}](*arguments), 0)",
+    "returns ones": "return _blank(_right[{name!r}](*arguments), 1)",
+}
+_BLANK = """
+import numpy as _np
+
+def _blank(answer, fill):
+    if isinstance(answer, tuple):
+        return tuple(_blank(part, fill) for part in answer)
+    if isinstance(answer, dict):
+        return {key: _blank(part, fill) for key, part in answer.items()}
+    try:
+        return (_np.zeros_like(answer) + fill)[()]
+    except (TypeError, ValueError):
+        return fill
+"""
+
+
+@dataclass
+class Verdict:
+    group: str
+    name: str
+    lost: dict[Phase, float]
+    margin: float | None = None
+    named: list[str] = field(default_factory=list)
+    misses: list[str] = field(default_factory=list)
+    unlucky: set[Phase] = field(default_factory=set)  # suites whose next draw might not miss
+
+    def miss(self, problem: str, phase: Phase | None = None) -> None:
+        self.misses.append(problem)
+        self.unlucky.update([phase] if phase else [])
+
+
+def solutions_of(grader: Grader) -> Solutions:
+    assert grader.session.solutions, "staff commands require the solution before they start"
+    return grader.session.solutions
+
+
+def verify(grader: Grader, progress: Progress, task: str = "Verifying") -> list[Verdict]:
+    solutions = solutions_of(grader)
+    jobs: list[Callable[[], Verdict]] = [
+        partial(check_reference, grader),
+        partial(check_stubs, grader),
+        *(partial(_do_nothing, grader, name) for name in _DO_NOTHING),
+        *(partial(_alternative, grader, o, f) for o in solutions.alternatives for f in o.forms),
+        *(partial(_mistake, grader, override) for override in solutions.mistakes.values()),
+    ]
+    return list(run_all(lambda job: job(), jobs, progress, task))
+
+
+def check_reference(grader: Grader) -> Verdict:
+    return _right(grader, "reference", "the solution", solutions_of(grader).sources)
+
+
+def check_stubs(grader: Grader) -> Verdict:
+    stubs = {file.removesuffix(".py"): text for file, text in make_stubs(grader.assignment).items()}
+    return _worthless(grader, "stubs", stubs)
+
+
+def _grade(
+    grader: Grader, sources: dict[str, str], only: Collection[str] = (), diagnose: bool = False
+) -> Report:
+    return grader.grade(Submission.of_sources(sources), only=only, trusted=True, diagnose=diagnose)
+
+
+def _verdict(group: str, name: str, report: Report) -> Verdict:
+    phases = dict.fromkeys(row.phase for row in report.rows)
+    lost = {p: total(r.max_score - r.score for r in report.rows if r.phase == p) for p in phases}
+    faults = [f"{row.name} broke: {_why(row)}" for row in report.rows if row.outcome == "fault"]
+    return Verdict(group, name, lost, misses=faults[:1])
+
+
+def _why(row: Row) -> str:
+    if row.failure is None:
+        return row.outcome
+    detail = row.failure.staff_detail.strip().splitlines()[-1:] or [row.failure.message]
+    return f"{row.failure.case} {detail[0]}".strip()
+
+
+def _affected(grader: Grader, override: Override) -> list[str]:
+    """Grading the other functions would only grade the reference again."""
+    functions = grader.assignment.manifest.functions
+    return [f for f in functions if solutions_of(grader).affects(override, f)]
+
+
+def _alternative(grader: Grader, override: Override, form: str | None) -> Verdict:
+    sources = override.applied_to(solutions_of(grader).sources, form)
+    name = f"{override.id} ({form})" if form else override.id
+    return _right(grader, "alternative", name, sources, _affected(grader, override))
+
+
+def _right(
+    grader: Grader, group: str, name: str, sources: dict[str, str], only: Collection[str] = ()
+) -> Verdict:
+    report = _grade(grader, sources, only)
+    verdict = _verdict(group, name, report)
+    for row in [row for row in report.rows if not row.passed][:1]:
+        verdict.miss(f"fails {row.name}: {_why(row)}", row.phase)
+    limit = grader.assignment.manifest.limits.cpu_seconds
+    if report.slowest_call > TIME_SHARE * limit:
+        # One slow reading may be the machine's doing.
+        slowest = min(report.slowest_call, _grade(grader, sources, only).slowest_call)
+        if slowest > TIME_SHARE * limit:
+            verdict.miss(
+                f"is too slow: a call took {slowest:.2f} s, over a tenth of the {limit:g} s limit. "
+                "Use smaller cases, or raise limits.cpu_seconds"
+            )
+    return verdict
+
+
+def _do_nothing(grader: Grader, name: str) -> Verdict:
+    """The functions are replaced from outside, so that one's blank does not derail another."""
+    sources = {f"_whole_{module}": text for module, text in solutions_of(grader).sources.items()}
+    for file, functions in grader.assignment.manifest.files.items():
+        module = file.removesuffix(".py")
+        definitions = [
+            f"def {f}(*arguments):\n    {_DO_NOTHING[name].format(name=f)}" for f in functions
+        ]
+        header = f"import _whole_{module}\n_right = vars(_whole_{module})"
+        sources[module] = "\n".join([_BLANK, header, *definitions])
+    return _worthless(grader, name, sources)
+
+
+def _worthless(grader: Grader, name: str, sources: dict[str, str]) -> Verdict:
+    report = _grade(grader, sources)
+    verdict = _verdict("nothing", name, report)
+    for row in [row for row in report.rows if row.score][:3]:
+        verdict.miss(f"earns {row.score:g} in {row.name}", row.phase)
+    return verdict
+
+
+def _mistake(grader: Grader, override: Override) -> Verdict:
+    sources = override.applied_to(solutions_of(grader).sources)
+    report = _grade(grader, sources, _affected(grader, override), diagnose=True)
+    verdict = _verdict("mistake", override.id, report)
+    failed = [row for row in report.rows if not row.passed]
+    for phase in grader.session.phases:
+        if not getattr(grader.assignment.manifest.points, phase):
+            continue
+        if not verdict.lost.get(phase):
+            verdict.miss(f"loses no {phase} points. Add a case that shows it", phase)
+        margins = [row.margin for row in failed if row.phase == phase]
+        if margins and all(margins):
+            margin = max(filter(None, margins))
+            verdict.margin = min(margin, verdict.margin or margin)
+            if margin < MIN_MARGIN:
+                verdict.miss(f"is only {margin:.1f} tolerances off in the {phase} cases", phase)
+    verdict.named = list(dict.fromkeys(id for row in report.rows for id in row.mistakes))
+    if failed and override.id not in verdict.named:
+        verdict.miss("is not named. Add a case that sets it apart, or a symptom", "public")
+    for row in [row for row in report.rows if row.mistakes and override.id not in row.mistakes][:1]:
+        verdict.miss(f"is named {listing(row.mistakes)} in {row.function}", row.phase)
+    return verdict

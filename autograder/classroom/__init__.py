@@ -1,0 +1,1 @@
+"""Grading for a class: Gradescope runs, course rules and batches."""

@@ -1,0 +1,1 @@
+"""The `grade` command: parse, call, print. Heavy imports stay inside the commands."""

@@ -1,0 +1,102 @@
+"""Printing, on terminals with or without colour and Unicode, and through pipes."""
+
+import codecs
+import contextlib
+import io
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+
+import typer
+
+from autograder.parallel import Progress
+
+_IN_ASCII = {
+    "γ": "gamma", "α": "alpha", "ε": "epsilon", "Π": "Pi", "Σ": "sum", "′": "'", "−": "-", "×": "*",
+}  # fmt: skip
+
+
+def prepare_streams() -> None:
+    def spell_out(error: UnicodeError) -> tuple[str, int]:
+        assert isinstance(error, UnicodeEncodeError)
+        text = error.object[error.start : error.end]
+        return "".join(_IN_ASCII.get(character, "?") for character in text), error.end
+
+    codecs.register_error("spell_out", spell_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="spell_out")
+
+
+def width() -> int:
+    return max(40, min(shutil.get_terminal_size().columns, 100)) if sys.stdout.isatty() else 80
+
+
+def show(lines: Iterable[tuple[str, str]]) -> None:
+    """Each line is a text and its style: a colour, "bold", or both."""
+    coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    coloured &= os.environ.get("TERM") != "dumb"
+
+    def styled(text: str, style: str) -> str:
+        if not (coloured and style):
+            return text
+        return typer.style(
+            text, fg=style.removeprefix("bold").strip() or None, bold="bold" in style
+        )
+
+    text = "\n".join(styled(*line) for line in lines)
+    if coloured:
+        typer.echo(text)  # which knows how to colour a Windows console
+    else:
+        print(text, flush=True)
+
+
+def say(text: str, style: str = "") -> None:
+    """Prose, wrapped to fit."""
+    show((line, style) for line in _wrapped(text))
+
+
+def complain(text: str) -> None:
+    print(f"Error: {text}", file=sys.stderr)
+
+
+def _wrapped(text: str) -> list[str]:
+    import textwrap
+
+    options = {"break_long_words": False, "break_on_hyphens": False}
+    return [
+        line
+        for paragraph in text.split("\n")
+        for line in textwrap.wrap(paragraph, width(), **options) or [""]  # type: ignore[arg-type]
+    ]
+
+
+@contextlib.contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on a terminal, and a few plain lines elsewhere. Both go to standard error."""
+    if not sys.stderr.isatty():
+
+        def log(task: str, done: int, total: int) -> None:
+            if total and (done == 0 or 4 * done // total > 4 * (done - 1) // total):
+                print(f"{task}: {done}/{total}", file=sys.stderr, flush=True)
+
+        yield log
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = ("{task.description}", progress.BarColumn(), progress.MofNCompleteColumn())
+    # No refreshing thread: the work forks, and a fork must not inherit a held lock.
+    with progress.Progress(
+        *columns, progress.TimeRemainingColumn(), console=Console(stderr=True), transient=True,
+        auto_refresh=False, redirect_stdout=False, redirect_stderr=False,
+    ) as bar:  # fmt: skip
+        only = bar.add_task("Starting", total=None)
+
+        def advance(task: str, done: int, total: int) -> None:
+            if done == 0:
+                bar.reset(only, total=total)
+            bar.update(only, description=task, completed=done, total=total, refresh=True)
+
+        yield advance

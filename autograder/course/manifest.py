@@ -1,0 +1,84 @@
+"""What `assignment.yaml` may say. docs/manifest.md describes each key."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from autograder.course.schema import Count, Invalid, NotNegative, Percent, Positive
+
+FORMAT = 1
+
+Format = Annotated[int, f"{FORMAT} (a later format needs a newer Bellmark)", lambda v: v == FORMAT]
+Identifier = Annotated[str, "a Python name", str.isidentifier]
+FileName = Annotated[str, "a file name such as answers.py", re.compile(r"[^\W\d]\w*\.py").fullmatch]
+CaseSets = dict[Identifier, list[dict[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Points:
+    public: NotNegative
+    hidden: NotNegative
+
+
+@dataclass(frozen=True)
+class Limits:
+    cpu_seconds: Positive = 3
+    memory_mb: Count = 400
+
+
+@dataclass(frozen=True)
+class LateRule:
+    percent_per_day: Percent
+    grace_minutes: NotNegative = 0
+    max_percent: Percent = 100
+
+
+@dataclass(frozen=True)
+class RateLimit:
+    submissions: Count
+    hours: Positive
+
+
+@dataclass(frozen=True)
+class Manifest:
+    format: Format
+    title: str
+    files: dict[FileName, list[Identifier]]
+    points: Points
+    packages: list[Identifier] = field(default_factory=lambda: ["numpy"])
+    limits: Limits = Limits()
+    charge_once: bool = True
+    late: LateRule | None = None
+    rate_limit: RateLimit | None = None
+    cases: CaseSets = field(default_factory=dict)
+    hidden_cases: CaseSets = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.functions:
+            raise Invalid("`files` lists no function; name the ones that students write")
+        for name in self.functions:
+            if self.functions.count(name) > 1:
+                raise Invalid(f"`files` lists the function {name} twice; keep one")
+
+    @property
+    def functions(self) -> list[str]:
+        return [name for names in self.files.values() for name in names]
+
+    def file_of(self, function: str) -> str:
+        return next(file for file, names in self.files.items() if function in names)
+
+
+@dataclass(frozen=True)
+class OwnCases:
+    """`own_cases.yaml`, beside a suite: cases that a TA wrote out."""
+
+    format: Format
+    cases: CaseSets
+
+
+@dataclass(frozen=True)
+class CourseSettings:
+    """`assignments/course.yaml`."""
+
+    format: Format
+    current: str

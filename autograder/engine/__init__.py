@@ -1,0 +1,1 @@
+"""Runs an assignment's checks against a submission. Knows nothing of MDPs."""

@@ -1,0 +1,114 @@
+"""The `student` and `reference` that checks are given. What stands behind them can be swapped."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from autograder.engine.answers import Answerer, Question
+from autograder.engine.solution import Solution
+from autograder.sandbox import calling, wire
+
+
+class Request(NamedTuple):
+    function: str
+    arguments: tuple[Any, ...]
+    times: int | None = None
+
+
+class Reply(NamedTuple):
+    value: Any
+    logs: list[Any]
+    prints: str = ""
+    ran: tuple[str, ...] = ()
+
+
+Asker = Callable[[Request], Reply]
+
+
+def in_process(solution: Solution) -> Asker:
+    """The solution as the student. Its answers cross the wire, so that checks see the same."""
+
+    def ask(request: Request) -> Reply:
+        function = getattr(solution, request.function)
+        answer = calling.call(function, calling.pack(request.arguments), request.times)
+        return Reply(*wire.decode(wire.encode(answer)))
+
+    return ask
+
+
+class Bench:
+    def __init__(self, ask: Asker, answer: Answerer) -> None:
+        self.ask, self.answer = ask, answer
+        self.student, self.reference = Student(self), ReferenceCalls(self)
+        self.forget()
+
+    def forget(self) -> None:
+        """Start a new account of what a check has asked."""
+        self.requests: list[Request] = []
+        self.questions: list[Question] = []
+        self.last_reply: Reply | None = None
+        self.last_answer: Any = None
+
+    @contextlib.contextmanager
+    def using(self, ask: Asker | None = None, answer: Answerer | None = None) -> Iterator[None]:
+        before = self.ask, self.answer
+        self.ask, self.answer = ask or self.ask, answer or self.answer
+        try:
+            yield
+        finally:
+            self.ask, self.answer = before
+
+
+class StudentFunction:
+    def __init__(self, bench: Bench, name: str) -> None:
+        self._bench, self._name = bench, name
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._ask(arguments).value
+
+    def repeat(self, times: int, *arguments: Any) -> Any:
+        """The list of answers to many calls. A random generator runs on from one to the next."""
+        return self._ask(arguments, times).value
+
+    def watch(self, *arguments: Any) -> tuple[Any, list[Any]]:
+        """The answer, and the `grader_log` of each argument that has one."""
+        reply = self._ask(arguments)
+        return reply.value, reply.logs
+
+    def _ask(self, arguments: tuple[Any, ...], times: int | None = None) -> Reply:
+        request = Request(self._name, arguments, times)
+        self._bench.requests.append(request)
+        self._bench.last_reply = None
+        reply = self._bench.last_reply = self._bench.ask(request)
+        return reply
+
+
+class Student:
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+
+    def __getattr__(self, name: str) -> StudentFunction:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return StudentFunction(self._bench, name)
+
+
+class ReferenceCalls:
+    """`reference.f(...)` is recorded. `reference.live.f(...)` always runs the solution."""
+
+    def __init__(self, bench: Bench, is_live: bool = False) -> None:
+        self._bench, self._is_live = bench, is_live
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name == "live":
+            return ReferenceCalls(self._bench, is_live=True)
+
+        def ask(*arguments: Any) -> Any:
+            question = Question(name, arguments, self._is_live)
+            self._bench.questions.append(question)
+            self._bench.last_answer = self._bench.answer(question)
+            return self._bench.last_answer
+
+        return ask

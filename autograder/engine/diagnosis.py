@@ -1,0 +1,186 @@
+"""Names a function's mistake, but only one that explains all of its answers."""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from autograder.engine.answers import Answerer, live_mistake, recorded_mistake
+from autograder.engine.evidence import Evidence, Suspect
+from autograder.engine.failures import CallFailed
+from autograder.engine.fixtures import Suite
+from autograder.engine.record import Variant
+from autograder.engine.report import Finding
+from autograder.engine.runner import Runner
+from autograder.engine.session import Session
+from autograder.engine.trials import Trial, attempt
+
+MAX_NAMED = 2
+_MAX_COMBINATIONS = 24
+_DIAGNOSABLE = {"passed", "wrong", "error", "timeout"}
+
+
+class Explanation(NamedTuple):
+    ids: list[str]
+    variants: list[Variant]  # those that gave the same answers; empty for a symptom
+    either: bool = False
+    constant: float | None = None
+
+
+class Diagnosis:
+    """Of one submission in one suite. The public suite uses only what the handout has."""
+
+    def __init__(
+        self,
+        session: Session[Any],
+        suite: Suite,
+        runner: Runner,
+        trials: dict[str, list[Trial]],
+        public: dict[str, Finding],
+    ) -> None:
+        self.session, self.suite, self.runner = session, suite, runner
+        self.trials, self.public = trials, public
+        self.live = suite.solutions if suite.phase == "hidden" else None
+        self.messages = session.suites["public"].record
+        self.findings: dict[str, Finding] = {}
+        self.explanations: dict[str, Explanation] = {}
+
+    def fails(self, function: str) -> bool:
+        return any(trial.outcome != "passed" for trial in self.trials.get(function, []))
+
+    def finding(self, function: str) -> Finding:
+        if function not in self.findings:
+            finding = self.findings[function] = Finding()  # first, as functions may call each other
+            if all(trial.outcome in _DIAGNOSABLE for trial in self.trials[function]):
+                with self.session.bench.using(ask=self.runner.recall):
+                    self._diagnose(function, finding)
+        return self.findings[function]
+
+    def _diagnose(self, function: str, finding: Finding) -> None:
+        answerers = functools.partial(self._answerers, function)
+        evidence = Evidence(function, self.trials[function], self.session.bench, answerers)
+        called = self._called_by(evidence)
+        finding.calls_wrong = [f for f in self.trials if f in called and self.fails(f)]
+        inner = [id for callee in finding.calls_wrong for id in self.finding(callee).mistakes]
+        if not (explanation := self._explain(evidence, finding.calls_wrong, inner)):
+            finding.keeps_state = self._passes_alone(evidence)
+            return
+        self.explanations[function] = explanation
+        ids = explanation.ids
+        if explanation.either and set(ids) & set(inner):
+            ids = [id for id in ids if id in inner]
+        finding.inherited = set(ids) <= set(inner)
+        if len(ids) <= MAX_NAMED:
+            finding.mistakes = {id: text for id in ids if (text := self.messages.message(id))}
+            finding.either = explanation.either and len(finding.mistakes) > 1
+            finding.constant = explanation.constant
+
+    def _explain(
+        self, evidence: Evidence, callees: list[str], inner: list[str]
+    ) -> Explanation | None:
+        if shared := sorted(evidence.shared_symptoms()):
+            closer = self._by_symptom(evidence) if len(shared) > 1 else None
+            return closer or Explanation(shared, [], either=True)
+        likely = [*inner, *self.public.get(evidence.function, Finding()).mistakes]
+        others = [id for id in self.messages.names("message") if id not in likely]
+        stages: list[Callable[[], Explanation | None]] = [
+            lambda: self._by_answers(evidence, likely),
+            lambda: self._by_callees(evidence, callees),
+            lambda: self._by_answers(evidence, others),
+            lambda: self._by_symptom(evidence),
+        ]
+        if self.live:  # running every mistake is slow, and the public suite has tried them all
+            stages[2:] = reversed(stages[2:])
+        return next(filter(None, (stage() for stage in stages)), None)
+
+    def _answerers(
+        self, function: str, mistake: str, constant: float | None = None
+    ) -> dict[Variant, Answerer]:
+        if self.live:
+            known = mistake in self.live.mistakes
+            variants = self.live.variants(mistake, function) if known else []
+        else:
+            variants = [v for v in self.suite.record.variants(function) if v.id == mistake]
+        if constant is not None:
+            variants = [variant._replace(constant=constant) for variant in variants]
+        return {variant: self._answerer(function, variant) for variant in variants}
+
+    def _answerer(self, function: str, variant: Variant) -> Answerer:
+        if live := self.live:
+            return lambda question: live_mistake(live.build(variant))(question)
+        return recorded_mistake(self.suite.record, function, variant)
+
+    def _by_answers(self, evidence: Evidence, mistakes: Iterable[str]) -> Explanation | None:
+        matches: dict[Variant, frozenset[str]] = {}
+        for mistake in dict.fromkeys(mistakes):
+            for variant, answerer in self._answerers(evidence.function, mistake).items():
+                if (left_over := evidence.left_over(answerer)) is not None:
+                    matches[variant] = left_over
+                    break
+        if not matches:
+            return None
+        second = min(matches.values(), key=len)
+        variants = [variant for variant, left_over in matches.items() if left_over == second]
+        ids = list(dict.fromkeys([*(variant.id for variant in variants), *sorted(second)]))
+        return Explanation(ids, variants, either=not second)
+
+    def _by_callees(self, evidence: Evidence, callees: list[str]) -> Explanation | None:
+        """Tries the reference with each wrong function that this one calls made wrong alike."""
+        live, explained = self.live, [self.explanations.get(callee) for callee in callees]
+        if not (live and callees and all(self.findings[callee].mistakes for callee in callees)):
+            return None
+        ids = list(dict.fromkeys(id for callee in callees for id in self.findings[callee].mistakes))
+        choices = [
+            explanation.variants
+            or [*self._answerers(callee, explanation.ids[0], explanation.constant)]
+            for callee, explanation in zip(callees, explained, strict=True)
+            if explanation
+        ]
+        for variants in itertools.islice(itertools.product(*choices), _MAX_COMBINATIONS):
+            mixed = live.mix(evidence.function, tuple(zip(callees, variants, strict=True)))
+            left_over = evidence.left_over(live_mistake(mixed))
+            if left_over is not None and left_over <= set(ids):
+                return Explanation(ids, [])
+        return None
+
+    def _by_symptom(self, evidence: Evidence) -> Explanation | None:
+        if not (self.session.assignment.suite("public") / "symptoms.py").exists():
+            return None
+        found: list[Suspect | None] = []
+        for test in vars(self.session.import_beside_suite("symptoms")).values():
+            if evidence.function in getattr(test, "__symptom_of__", ()):
+                # A probe may meet any answer at all. If it cannot cope, the symptom is absent.
+                attempt(lambda test=test: found.append(test(evidence)))  # type: ignore[misc]
+                if found and (suspect := found[-1]):
+                    return Explanation([suspect.id], [], constant=suspect.constant)
+        return None
+
+    def _called_by(self, evidence: Evidence) -> set[str]:
+        """The other graded functions that ran while this one failed."""
+        if not any(self.fails(other) for other in self.trials if other != evidence.function):
+            return set()
+        called: set[str] = set()
+        first_of_each_check = {trial.check: trial for trial in reversed(evidence.failed)}
+        for trial in first_of_each_check.values():
+            if isinstance(trial.error, CallFailed):
+                called.update(frame.function for frame in trial.error.frames)
+            elif trial.requests:
+                try:
+                    called.update(self.runner.probe(trial.requests[-1], trace=True).ran)
+                except CallFailed as failure:
+                    called.update(frame.function for frame in failure.frames)
+        return called - {evidence.function}
+
+    def _passes_alone(self, evidence: Evidence) -> bool:
+        """Whether a case that failed after others passes as the first call of a fresh worker."""
+        trial = evidence.failed[0]
+        if self.live or trial.outcome != "wrong" or not trial.run or len(trial.requests) != 1:
+            return False
+        if trial is self.trials[evidence.function][0] or trial.error is None:
+            return False
+        with self.session.bench.using(ask=self.runner.probe):
+            for _ in range(3):  # so that luck with a random choice is not taken for state
+                self.runner.close()
+                if attempt(trial.run) is not None:
+                    return False
+        return True

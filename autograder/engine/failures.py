@@ -1,0 +1,84 @@
+"""The ways in which a call can end without an answer, in words for the student."""
+
+import signal
+from typing import Any
+
+from autograder.course.manifest import Limits
+from autograder.engine.report import Frame, Outcome
+from autograder.engine.text import printable
+from autograder.sandbox.client import MAX_THREADS, Stopped
+
+
+class CallFailed(Exception):
+    def __init__(
+        self, outcome: Outcome, message: str, frames: list[Frame] | None = None, prints: str = ""
+    ) -> None:
+        super().__init__(message)
+        self.outcome, self.frames, self.prints = outcome, frames or [], prints
+
+    @property
+    def ends_worker(self) -> bool:
+        return self.outcome in ("timeout", "crashed")
+
+
+def too_slow(limits: Limits) -> str:
+    return f"It did not finish within {limits.cpu_seconds:g} s of CPU time. Is a loop endless?"
+
+
+def _too_big(limits: Limits) -> str:
+    return f"It used more than {limits.memory_mb} MB of memory. Does something grow without end?"
+
+
+def from_stop(stopped: Stopped, limits: Limits) -> CallFailed:
+    match stopped.reason:
+        case "timeout":
+            return CallFailed("timeout", too_slow(limits))
+        case "idle":
+            return CallFailed("timeout", "It slept or waited, and never finished. Remove the wait.")
+        case "memory":
+            message = _too_big(limits)
+        case "threads":
+            message = f"It started more than {MAX_THREADS} threads. It needs none."
+        case "disk":
+            message = "It wrote too many or too large files. It needs none."
+        case "garbled":
+            message = "It disturbed the connection to the grader. Just return the answer."
+        case _:
+            message = f"It ended Python {_cause(stopped.status)} instead of returning."
+    return CallFailed("crashed", message)
+
+
+def _cause(status: int | None) -> str:
+    names = {-number.value: number.name for number in signal.Signals}
+    if status not in names or names[status] == "SIGKILL":
+        return "itself (os._exit, perhaps)"
+    return f"with a crash ({names[status]}: very deep recursion can cause one)"
+
+
+def from_reply(reply: Any, limits: Limits) -> CallFailed | None:
+    """None if the reply is not a well-formed failure."""
+    match reply:
+        case ["failed", str(outcome), str(text), list(stack), str(prints)]:
+            frames = [frame for frame in map(_frame, stack[-10:]) if frame]
+            text, prints = printable(text[:600]), printable(prints[:2100])
+        case _:
+            return None
+    match outcome:
+        case "timeout":
+            return CallFailed("timeout", too_slow(limits), frames, prints)
+        case "todo" | "wrong" | "missing":
+            return CallFailed(outcome, text, frames, prints)
+    if text.startswith("MemoryError"):
+        return CallFailed("crashed", _too_big(limits), frames, prints)
+    if text.startswith("EOFError"):
+        text += "\nNobody is there to answer input() during grading."
+    return CallFailed("error", f"It raised {text}", frames, prints)
+
+
+def _frame(entry: Any) -> Frame | None:
+    match entry:
+        case [str(file), int(line), str(function), str(code)]:
+            return Frame(
+                printable(file[:99]), line, printable(function[:99]), printable(code[:200])
+            )
+    return None

@@ -1,0 +1,108 @@
+"""The files of a folder or a zip, listed within limits and read only on request."""
+
+import functools
+import os
+import stat
+import zipfile
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import IO
+
+MAX_FILES = 5000
+MAX_DEPTH = 20
+MAX_ZIP_BYTES = 200_000_000
+_CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}
+
+
+class Refused(Exception):
+    """A submission, or a file of one, is past a limit or cannot be read."""
+
+
+@dataclass
+class FileTree:
+    openers: dict[PurePosixPath, Callable[[], IO[bytes]]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, path: PurePosixPath, opener: Callable[[], IO[bytes]]) -> None:
+        if len(self.openers) >= MAX_FILES:
+            raise Refused(
+                f"The submission has more than {MAX_FILES:,} files. Send only your own code."
+            )
+        self.openers[path] = opener
+
+    def read(self, path: PurePosixPath, limit: int) -> bytes:
+        try:
+            with self.openers[path]() as file:
+                content = file.read(limit + 1)
+        except Exception as error:  # a damaged zip fails in many ways
+            raise Refused(f"{path} cannot be read ({error}). Send it again.") from error
+        if len(content) > limit:
+            raise Refused(f"{path} is larger than the limit of {limit:,} bytes. Make it smaller.")
+        return content
+
+    def note(self, text: str) -> None:
+        if len(self.notes) < 10:
+            self.notes.append(text)
+
+
+def is_clutter(name: str) -> bool:
+    return name.startswith(".") or name in _CLUTTER
+
+
+def folder_tree(root: Path, max_depth: int = MAX_DEPTH) -> FileTree:
+    """Links are never followed: one could point at the solution."""
+    tree = FileTree()
+    folders = [PurePosixPath()]
+    for folder in folders:
+        try:
+            entries = sorted(os.scandir(root / folder), key=lambda entry: entry.name)
+        except OSError as error:
+            tree.note(f"{folder} cannot be read ({error.strerror}), and was left out.")
+            continue
+        if folder.parts and any(entry.name == "pyvenv.cfg" for entry in entries):
+            continue
+        for entry in (entry for entry in entries if not is_clutter(entry.name)):
+            path = folder / entry.name
+            if entry.is_symlink():
+                tree.note(f"{path} is a link, and was left out. Send the file itself.")
+            elif entry.is_file():
+                tree.add(path, functools.partial(open, entry.path, "rb"))
+            elif entry.is_dir() and len(path.parts) <= max_depth:
+                folders.append(path)
+        if len(folders) > MAX_FILES:
+            raise Refused(
+                f"The submission has more than {MAX_FILES:,} folders. Send only your own code."
+            )
+    return tree
+
+
+def zip_tree(file: Path | IO[bytes], name: str) -> FileTree:
+    if isinstance(file, Path) and file.stat().st_size > MAX_ZIP_BYTES:
+        raise Refused(f"{name} is larger than {MAX_ZIP_BYTES:,} bytes. Send only your own code.")
+    try:
+        archive = zipfile.ZipFile(file)
+    except Exception as error:  # a damaged zip fails in many ways
+        raise Refused(f"{name} is not a readable zip ({error}). Zip it again.") from error
+    return members_tree(archive, ((member.filename, member) for member in archive.infolist()))
+
+
+def members_tree(
+    archive: zipfile.ZipFile, members: Iterable[tuple[str, zipfile.ZipInfo]]
+) -> FileTree:
+    """Nothing is unpacked, so no entry can land outside a folder or fill a disk."""
+    tree = FileTree()
+    for name, member in members:
+        path = PurePosixPath(name.replace("\\", "/"))
+        if ".." in path.parts or PureWindowsPath(name).anchor:
+            tree.note(f"The zip's entry {name} points outside the zip, and was refused.")
+        elif member.is_dir() or any(map(is_clutter, path.parts)):
+            continue
+        elif stat.S_ISLNK(member.external_attr >> 16):
+            tree.note(f"The zip's entry {name} is a link, and was refused.")
+        elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            # The other methods inflate a whole block at once, whatever was asked for.
+            tree.note(f"The zip's entry {name} was refused: zip it with ordinary compression.")
+        else:
+            tree.add(path, functools.partial(archive.open, member))
+    return tree

@@ -1,0 +1,124 @@
+"""The pytest plugin that gives a check its `student`, its `reference` and its cases."""
+
+import functools
+import inspect
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from autograder.course.layout import MANIFEST, PHASES, Assignment, Phase, load_assignment
+from autograder.engine.answers import Reference
+from autograder.engine.bench import Bench, ReferenceCalls, Student, in_process
+from autograder.engine.record import Case, Record
+from autograder.engine.solution import Solutions
+from autograder.errors import CourseError
+
+OWN_FIXTURES = {"student", "reference", "set_score", "set_leaderboard_value"}
+
+
+class Suite:
+    """What the checks in one of an assignment's two folders draw on."""
+
+    def __init__(self, assignment: Assignment, phase: Phase, solutions: Solutions | None) -> None:
+        self.assignment, self.phase, self.solutions = assignment, phase, solutions
+        self.record = Record(assignment, phase)
+        self.reference = Reference(self.record, solutions)
+
+    def cases_for(self, test: Any, wanted: list[str]) -> list[Case]:
+        """The sets named by @cases, or else the first set that has the most of `wanted`."""
+        sets = getattr(test, "__cases__", None)
+        if sets is None:
+            if wanted and self.assignment.manifest.cases and not self.record.names("case"):
+                raise self.record.error("has no cases")
+            shared = {
+                name: len(self.record.cases(name)[0].arguments.keys() & wanted)
+                for name in (self.record.names("case") if wanted else [])
+            }
+            sets = [max(shared, key=shared.__getitem__)] if any(shared.values()) else []
+        for name in sets:
+            if not self.record.cases(name):
+                raise self.record.error(
+                    f"has no cases in the set `{name}`, which {test.__name__} asks for. "
+                    f"List the set under `cases` in {MANIFEST}"
+                )
+        return [case for name in sets for case in self.record.cases(name)]
+
+
+class SuitePlugin:
+    """Under plain pytest the student is the solution, in this process, beside the debugger."""
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.addinivalue_line("markers", "bellmark_cases(cases): the cases that a test runs")
+
+    def suite_at(self, path: Path) -> Suite | None:
+        for folder in path.parents:
+            if folder.name in PHASES and (folder.parent / MANIFEST).exists():
+                return _suite(folder)
+        return None
+
+    def bench_at(self, path: Path) -> Bench:
+        suite = self.suite_at(path)
+        if suite is None or suite.solutions is None:
+            pytest.skip("The solution is not here. Run `grade local` to check your own code.")
+        return Bench(in_process(suite.solutions.right), suite.reference)
+
+    def bundles(self, cases: list[Case], needs_fixtures: bool) -> list[list[Case]]:
+        """The cases of each pytest item."""
+        return [[case] for case in cases]
+
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        if (suite := self.suite_at(metafunc.definition.path)) is None:
+            return
+        given = set(OWN_FIXTURES)
+        for mark in metafunc.definition.iter_markers("parametrize"):
+            names = mark.args[0] if mark.args else mark.kwargs["argnames"]
+            given.update(names.replace(",", " ").split() if isinstance(names, str) else names)
+        wanted = [name for name in metafunc.fixturenames if name not in given]
+        if not (cases := suite.cases_for(metafunc.function, wanted)):
+            return
+        fields = [name for name in wanted if name in cases[0].arguments]
+        if lacking := next((c for c in cases if not c.arguments.keys() >= set(fields)), None):
+            raise CourseError(
+                f"{metafunc.definition.nodeid} takes {', '.join(fields)}, but the case "
+                f"{lacking.name} has only {', '.join(lacking.arguments)}. Mend its recipe."
+            )
+        parameters = inspect.signature(metafunc.function).parameters
+        needs_fixtures = wanted != fields or not parameters.keys() >= set(fields)
+        metafunc.parametrize(
+            fields,
+            [
+                pytest.param(
+                    *(bundle[0].arguments[name] for name in fields),
+                    id=bundle[0].name,
+                    marks=pytest.mark.bellmark_cases(bundle, fields),
+                )
+                for bundle in self.bundles(cases, needs_fixtures)
+            ],
+        )
+
+    @pytest.fixture(scope="module")
+    def student(self, request: pytest.FixtureRequest) -> Student:
+        """The submission's functions."""
+        return self.bench_at(request.path).student
+
+    @pytest.fixture(scope="module")
+    def reference(self, request: pytest.FixtureRequest) -> ReferenceCalls:
+        """The solution's functions, and those of its oracles.py."""
+        return self.bench_at(request.path).reference
+
+    # The decorators pass the real ones. pytest only has to find something by these names.
+    @pytest.fixture
+    def set_score(self) -> None:
+        """Passed by @partial_credit."""
+
+    @pytest.fixture
+    def set_leaderboard_value(self) -> None:
+        """Passed by @leaderboard."""
+
+
+@functools.cache
+def _suite(folder: Path) -> Suite:
+    assignment = load_assignment(folder.parent.name, folder)
+    solutions = Solutions(assignment) if assignment.solution.is_dir() else None
+    return Suite(assignment, "public" if folder.name == "public" else "hidden", solutions)

@@ -1,0 +1,122 @@
+"""`recorded.jsonl`: a suite's cases, the reference's answers, and what known mistakes answer.
+
+Each line is `[kind, name, value]`, and is parsed only when it is first needed:
+
+    about     format, seed, recipes and solution (the last two are fingerprints)
+    case      named by its set
+    answer    named by its question's key
+    message   named by its mistake's id
+    variant   named by the function that it is an answer sheet for
+"""
+
+import functools
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from autograder.course.layout import Assignment, Phase
+from autograder.engine.storage import freeze, thaw
+from autograder.errors import CourseError
+
+FORMAT = 1
+NO_ANSWER = {"none": True}
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    name: str
+    kind: str
+    arguments: dict[str, Any]
+
+    def frozen(self) -> dict[str, Any]:
+        arguments = {name: freeze(value) for name, value in self.arguments.items()}
+        return {"name": self.name, "kind": self.kind, "arguments": arguments}
+
+
+class Variant(NamedTuple):
+    """One way of making a mistake. With a `site`, only that function makes it."""
+
+    id: str
+    form: str | None = None
+    constant: float | None = None
+    site: str | None = None
+
+
+def line(kind: str, name: str, value: Any) -> str:
+    return json.dumps([kind, name, value], separators=(",", ":")) + "\n"
+
+
+class Record:
+    def __init__(self, assignment: Assignment, phase: Phase) -> None:
+        self.path: Path = assignment.record(phase)
+        self.remedy = (
+            f"Run `{assignment.command('regen --update')}`."
+            if assignment.solution.is_dir()
+            else "Download the handout again, and copy your work into its student/ folder."
+        )
+        self._lines: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        if self.path.exists():
+            self._index(self.path.read_text("utf-8-sig", "replace").splitlines())
+        self.cases = functools.cache(self._cases)
+        self.answer = functools.cache(self._answer)
+        self.variants = functools.cache(self._variants)
+
+    def _index(self, lines: Iterable[str]) -> None:
+        for text in filter(None, lines):
+            head = text[:300].split('"', 4)
+            if len(head) < 5 or not text.endswith("]"):
+                raise self.error("is damaged")
+            self._lines[head[1]].setdefault(head[3], []).append(text)
+        if (found := self.about("format")) != FORMAT:
+            raise CourseError(
+                f"{self.path} has format {found}, and this Bellmark reads format {FORMAT}. "
+                "Install the Bellmark that wrote it, or a newer one."
+            )
+
+    def error(self, problem: str) -> CourseError:
+        return CourseError(f"{self.path} {problem}. {self.remedy}")
+
+    def _values(self, kind: str, name: str) -> list[Any]:
+        try:
+            return [json.loads(text)[2] for text in self._lines[kind].get(name, [])]
+        except (ValueError, IndexError) as error:
+            raise self.error("is damaged") from error
+
+    def thaw(self, node: Any) -> Any:
+        try:
+            return thaw(node)
+        except (ValueError, TypeError, zlib.error) as error:
+            raise self.error("is damaged") from error
+
+    def names(self, kind: str) -> list[str]:
+        return list(self._lines[kind])
+
+    def about(self, name: str) -> Any:
+        return next(iter(self._values("about", name)), None)
+
+    def has_answer(self, key: str) -> bool:
+        return key in self._lines["answer"]
+
+    def message(self, mistake: str) -> str | None:
+        return next(iter(self._values("message", mistake)), None)
+
+    def find_case(self, name: str) -> Case | None:
+        cases = (case for case_set in self.names("case") for case in self.cases(case_set))
+        return next((case for case in cases if case.name == name), None)
+
+    def _cases(self, case_set: str) -> list[Case]:
+        return [
+            Case(c["name"], c["kind"], {n: self.thaw(v) for n, v in c["arguments"].items()})
+            for c in self._values("case", case_set)
+        ]
+
+    def _answer(self, key: str) -> Any:
+        return self.thaw(self._values("answer", key)[0])
+
+    def _variants(self, function: str) -> dict[Variant, dict[str, Any]]:
+        """Each variant's answers, still frozen, where they differ from the reference's."""
+        return {Variant(*v["variant"]): v["answers"] for v in self._values("variant", function)}

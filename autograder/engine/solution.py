@@ -1,0 +1,170 @@
+"""The reference, loaded into the grader: as written, or with a known mistake put in."""
+
+import builtins
+import contextlib
+import functools
+import inspect
+from collections.abc import Callable, Iterator
+from importlib.util import decode_source
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+from autograder.course.layout import Assignment
+from autograder.engine.overrides import Override, overrides_in, parse_file
+from autograder.engine.record import Variant
+from autograder.engine.storage import digest
+from autograder.errors import CourseError
+
+# Staff-only functions that checks may ask `reference` for. Each takes the solution first.
+ORACLES = "oracles"
+
+
+def fingerprint(paths: list[Path]) -> str:
+    texts = (path.read_text("utf-8-sig", "replace") for path in paths)
+    return digest("\0".join(texts).encode())
+
+
+class Solution:
+    """The solution's modules, in a namespace of their own. Attributes are their functions."""
+
+    def __init__(self, folder: Path, sources: dict[str, str], graded: list[str]) -> None:
+        self._folder, self._sources, self._graded = folder, sources, graded
+        self._modules: dict[str, ModuleType] = {}
+        self._builtins = vars(builtins) | {"__import__": self._import}
+
+    def _import(self, name: str, *rest: Any, **named: Any) -> Any:
+        return self._module(name) if name in self._sources else __import__(name, *rest, **named)
+
+    def _module(self, name: str) -> ModuleType:
+        if name not in self._modules:
+            module = self._modules[name] = ModuleType(name)
+            vars(module)["__builtins__"] = self._builtins
+            exec(_compile(self._sources[name], self._folder / f"{name}.py"), vars(module))
+        return self._modules[name]
+
+    def __getattr__(self, name: str) -> Any:
+        for module in self._graded:
+            if name in vars(self._module(module)):
+                return vars(self._module(module))[name]
+        if ORACLES in self._sources and name in vars(self._module(ORACLES)):
+            return functools.partial(vars(self._module(ORACLES))[name], self)
+        raise CourseError(
+            f"{self._folder} defines no `{name}`. Add it there, or correct the name where it is used."
+        )
+
+    def plugged(self, functions: dict[str, Callable[..., Any]]) -> "Solution":
+        """A fresh copy in which these functions stand in for its own."""
+        copy = Solution(self._folder, self._sources, self._graded)
+        for names in (vars(copy._module(module)) for module in self._graded):
+            names.update({name: f for name, f in functions.items() if name in names})
+        return copy
+
+    @contextlib.contextmanager
+    def swapping(self, inside: str, **functions: Callable[..., Any]) -> Iterator[None]:
+        """For a while, the function `inside` finds these in place of the ones it calls."""
+        names = getattr(self, inside).__globals__
+        originals = {name: names[name] for name in functions}
+        names.update(functions)
+        try:
+            yield
+        finally:
+            names.update(originals)
+
+
+@functools.lru_cache(maxsize=512)
+def _compile(source: str, path: Path) -> CodeType:
+    try:
+        return compile(source, str(path), "exec", dont_inherit=True)
+    except SyntaxError as error:
+        raise CourseError(f"{path}, line {error.lineno}: {error.msg}. Fix the syntax.") from error
+
+
+class Solutions:
+    """The reference of one assignment, and all its known variations."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.folder = assignment.solution
+        self.manifest = assignment.manifest
+        self.graded = [file.removesuffix(".py") for file in self.manifest.files]
+        self.paths = sorted(self.folder.glob("*.py"))
+        self.build = functools.lru_cache(maxsize=512)(self._build)
+        self.mix = functools.lru_cache(maxsize=64)(self._mix)
+        self.reach = functools.cache(self._reach)
+
+    @functools.cached_property
+    def sources(self) -> dict[str, str]:
+        for file in self.manifest.files:
+            if not (self.folder / file).exists():
+                parse_file(self.folder / file)
+        return {path.stem: decode_source(path.read_bytes()) for path in self.paths}
+
+    @functools.cached_property
+    def right(self) -> Solution:
+        return Solution(self.folder, self.sources, self.graded)
+
+    @functools.cached_property
+    def mistakes(self) -> dict[str, Override]:
+        return {override.id: override for override in overrides_in(self.folder / "mistakes")}
+
+    @functools.cached_property
+    def alternatives(self) -> list[Override]:
+        return overrides_in(self.folder / "alternatives")
+
+    def _build(self, variant: Variant) -> Solution:
+        if variant.site:
+            everywhere = self.build(variant._replace(site=None))
+            return self.right.plugged({variant.site: getattr(everywhere, variant.site)})
+        override = self.mistakes[variant.id]
+        sources = override.applied_to(self.sources, variant.form, variant.constant)
+        return Solution(self.folder, sources, self.graded)
+
+    def _mix(self, caller: str, callees: tuple[tuple[str, Variant], ...]) -> Solution:
+        """The right `caller`, among functions that are right but for these."""
+        right = {f: getattr(self.right, f) for f in self.manifest.functions if f != caller}
+        return self.right.plugged(right | {f: getattr(self.build(v), f) for f, v in callees})
+
+    def variants(self, mistake: str, function: str) -> list[Variant]:
+        """Every known way in which this mistake could show in this function's answers."""
+        override = self.mistakes[mistake]
+        if not self.affects(override, function):
+            return []
+        callees = self._callees(getattr(self.right, function))
+        sites = [c for c in callees if c in self.manifest.functions and self.affects(override, c)]
+        several = len(sites) + (function in override.functions) > 1
+        return [
+            Variant(mistake, form, constant, site)
+            for site in [None, *(sites if several else [])]
+            for form in override.forms
+            for constant in override.constants
+        ]
+
+    def affects(self, override: Override, function: str) -> bool:
+        return not override.functions.isdisjoint(self.reach(function))
+
+    def _reach(self, function: str) -> set[str]:
+        """The function, and all that the reference's version of it can call."""
+        reached = {function}
+        waiting = [getattr(self.right, function)]
+        while waiting:
+            for name, callee in self._callees(waiting.pop()).items():
+                if name not in reached:
+                    reached.add(name)
+                    waiting.append(callee)
+        return reached
+
+    def _callees(self, function: Any) -> dict[str, Any]:
+        function = inspect.unwrap(function)
+        if not inspect.isfunction(function):
+            return {}
+        found = {name: function.__globals__.get(name) for name in names_in(function.__code__)}
+        return {
+            name: value
+            for name, value in found.items()
+            if callable(value) and getattr(value, "__module__", None) in self.sources
+        }
+
+
+def names_in(code: CodeType) -> list[str]:
+    nested = [name for c in code.co_consts if isinstance(c, CodeType) for name in names_in(c)]
+    return [*code.co_names, *nested]

@@ -1,0 +1,1 @@
+"""A Report in; terminal text, HTML or results.json out."""

@@ -1,0 +1,150 @@
+"""What a student is told about a failure, in blocks that each medium lays out in its own way."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from autograder.engine.report import Failure, Finding, Report, Row, total
+from autograder.engine.text import listing, number
+
+WIDTH = 80
+MAX_PRINTED_LINES = 10
+STATUS = {
+    "passed": "passed",
+    "excused": "charged elsewhere",
+    "wrong": "wrong",
+    "todo": "to do",
+    "missing": "missing",
+    "error": "error",
+    "timeout": "too slow",
+    "crashed": "crashed",
+    "skipped": "skipped",
+    "not-run": "not run",
+    "fault": "grader's fault",
+}
+
+
+class Block(NamedTuple):
+    """Prose is wrapped to fit. Code keeps its lines and their indentation."""
+
+    heading: str
+    text: str
+    kind: Literal["prose", "code", "mistake", "verdict"] = "prose"
+
+
+def points(rows: list[Row]) -> str:
+    return f"{total(r.score for r in rows):g}/{total(r.max_score for r in rows):g}"
+
+
+def blocks_for(row: Row, report: Report, with_finding: bool = True) -> list[Block]:
+    if row.outcome == "passed":
+        return []
+    if row.failure is None:
+        return [Block("", "The run reached its overall time limit before this check.")]
+    if row.outcome == "todo":
+        return [Block("", todo_text(row, report))]
+    blocks = list(_finding_blocks(row, row.finding)) if row.finding and with_finding else []
+    if row.outcome == "excused":
+        return blocks
+    blocks += _failure_blocks(row, row.failure)
+    if not row.mistakes and row.passing_kinds and row.failing_kinds and row.outcome == "wrong":
+        kinds = (
+            f"Fails on: {', '.join(row.failing_kinds)}.\nPasses on: {', '.join(row.passing_kinds)}."
+        )
+        blocks.append(Block("Kinds of case", kinds))
+    if row.outcome not in ("missing", "fault"):
+        hidden = " --hidden" if row.phase == "hidden" else ""
+        command = f"{report.rerun} -q {row.function}{hidden}{report.assignment_flag}"
+        blocks.append(Block("Run it again", command, "code"))
+    return blocks
+
+
+def waiting_for(row: Row) -> str | None:
+    """The unfinished function that this one calls, if it is not unfinished itself."""
+    frames = row.failure.frames if row.failure and row.outcome == "todo" else []
+    return frames[-1].function if frames and frames[-1].function != row.function else None
+
+
+def todo_text(row: Row, report: Report) -> str:
+    if needed := waiting_for(row):
+        return f"To do: it calls {needed}, which is not written yet."
+    return f"To do: write {row.function} in {report.files[row.function]}."
+
+
+def _finding_blocks(row: Row, finding: Finding) -> Iterator[Block]:
+    callees = listing(finding.calls_wrong)
+    if finding.inherited:
+        kept = " It is charged there, so this check keeps its points." * (row.outcome == "excused")
+        named = f" ({listing(list(finding.mistakes))})" if finding.mistakes else ""
+        text = f"The mistake{named} is in {callees}, which {row.function} calls.{kept}"
+        yield Block("Look elsewhere first", text, "mistake")
+        return
+    for position, (mistake, message) in enumerate(finding.mistakes.items()):
+        heading = ("Either", "Or")[position] if finding.either else "Likely mistake"
+        if finding.constant is not None:
+            message += f"\nIts answers fit the constant {number(finding.constant)}."
+        yield Block(f"{heading}: {mistake}", message, "mistake")
+    if callees:
+        text = f"{row.function} calls {callees}, which fails its own checks. Mend that first."
+        yield Block("Look elsewhere first", text, "mistake")
+    if finding.keeps_state:
+        text = (
+            "This case passes as a first call, and fails after others. Look for something that "
+            "is kept between calls: a global, or a default argument such as a dict."
+        )
+        yield Block("It seems to remember earlier calls", text, "mistake")
+
+
+def _failure_blocks(row: Row, failure: Failure) -> Iterator[Block]:
+    if failure.inputs:
+        kind = f" ({failure.kind})" if failure.kind else ""
+        heading = f"Smallest failing case: {failure.case}{kind}" if failure.case else "The call"
+        yield Block(heading, "\n".join(_packed(failure.inputs)), "code")
+    yield Block("What went wrong", failure.message, "verdict")
+    if failure.working:
+        yield Block("By hand", failure.working, "code")
+    if failure.frames:
+        lines = [f"{f.file}, line {f.line}, in {f.function}\n  {f.code}" for f in failure.frames]
+        yield Block(
+            "Where it was" if row.outcome == "timeout" else "Where", "\n".join(lines), "code"
+        )
+    if printed := failure.prints.rstrip().splitlines():
+        more = ["..."] if len(printed) > MAX_PRINTED_LINES else []
+        kept = [line[:200] for line in printed[:MAX_PRINTED_LINES]]
+        yield Block("It printed", "\n".join([*kept, *more]), "code")
+
+
+def _packed(inputs: list[str]) -> list[str]:
+    """Short arguments share a line."""
+    lines: list[str] = []
+    for text in inputs:
+        joined = f"{lines[-1]},  {text}" if lines else "\n"
+        if "\n" not in joined and len(joined) <= 70:
+            lines[-1] = joined
+        else:
+            lines.append(text)
+    return lines
+
+
+def lines_of(block: Block, width: int, indent: str = "") -> list[str]:
+    """The block's text, without its heading."""
+    lines = []
+    for line in block.text.splitlines():
+        own = indent + line[: len(line) - len(line.lstrip())][: width // 2]
+        runs_on = own + ("    " if block.kind == "code" else "")
+        if len(indent + line) <= width or block.heading == "Run it again":
+            lines.append(indent + line)
+        else:
+            lines += textwrap.wrap(
+                line.lstrip(), width, initial_indent=own, subsequent_indent=runs_on,
+                break_on_hyphens=False,
+            )  # fmt: skip
+    return lines
+
+
+def as_text(blocks: list[Block]) -> str:
+    parts = [
+        [block.heading, *lines_of(block, WIDTH, "  ")] if block.heading else lines_of(block, WIDTH)
+        for block in blocks
+    ]
+    return "\n\n".join("\n".join(part) for part in parts)

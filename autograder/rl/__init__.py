@@ -1,0 +1,1 @@
+"""MDPs, worlds, generators and judges, for assignments' suites. Holds no solver."""

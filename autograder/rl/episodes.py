@@ -1,0 +1,76 @@
+"""Lives through a world again from a worker's log, so that only the actions are taken on trust."""
+
+import dataclasses
+from typing import Any, NamedTuple
+
+from autograder.engine.expect import Wrong
+from autograder.engine.text import number
+from autograder.rl.worlds import RESET, ScriptedWorld
+
+
+class Step(NamedTuple):
+    s: int
+    a: int
+    r: float
+    s_next: int
+    terminated: bool
+    truncated: bool
+
+
+def relive(world: Any, logs: list[Any], steps: int) -> list[Step]:
+    """The steps that were taken. Raises Wrong if the loop misused the world."""
+    world = dataclasses.replace(world)
+    moves = range(RESET, world.action_space.n)
+    match logs:
+        case [list(log)] if all(type(move) is int and move in moves for move in log):
+            if log and log[0] != RESET:
+                raise Wrong("It stepped before it called env.reset.")
+        case _:
+            raise Wrong("It changed the world's own records. Use only reset and step.")
+    if (count := len(log) - log.count(RESET)) != steps:
+        raise Wrong(f"It called env.step {count} times, and should call it exactly {steps} times.")
+    taken: list[Step] = []
+    s = 0
+    for move in log:
+        if len(taken) == steps:
+            break
+        if move == RESET:
+            if taken and not world.needs_reset:
+                raise Wrong(
+                    f"It called env.reset after step {len(taken)}, though the episode had not ended.",
+                    working=lambda: steps_table(taken),
+                )
+            s, _ = world.reset()
+        elif world.needs_reset:
+            ending = "terminated" if taken[-1].terminated else "truncated"
+            raise Wrong(
+                f"Step {len(taken)} returned {ending}=True, and the next call was env.step again.",
+                symptoms=["no-reset"],
+                working=lambda: steps_table(taken),
+            )
+        else:
+            s_next, r, terminated, truncated, _ = world.step(move)
+            taken.append(Step(s, move, r, s_next, terminated, truncated))
+            s = s_next
+    return taken
+
+
+def as_script(world: Any, taken: list[Step]) -> ScriptedWorld:
+    """A world in which these same steps happen again."""
+    starts = [
+        step.s
+        for before, step in zip([None, *taken], taken, strict=False)
+        if before is None or before.terminated or before.truncated
+    ]
+    script = [(step.s_next, step.r, step.terminated, step.truncated) for step in taken]
+    return ScriptedWorld(world.observation_space.n, world.action_space.n, starts, script)
+
+
+def steps_table(taken: list[Step], limit: int = 10) -> str:
+    lines = []
+    for position, step in enumerate(taken[:limit], 1):
+        endings = [name for name in ("terminated", "truncated") if getattr(step, name)]
+        words = [f"s={step.s}", f"a={step.a}", f"r={number(step.r)}", f"s_next={step.s_next}"]
+        lines.append(f"step {position}: {', '.join([*words, *endings])}")
+    more = [f"... and {len(taken) - limit} more steps"] if len(taken) > limit else []
+    return "\n".join([*lines, *more])

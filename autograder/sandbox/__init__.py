@@ -1,0 +1,1 @@
+"""The worker that runs a submission, its wire format and its confinement."""

@@ -1,0 +1,140 @@
+"""The grader's end of one worker: sends requests, and holds the worker to its limits."""
+
+import contextlib
+import pickle
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from autograder.sandbox import launch, wire
+from autograder.sandbox.policy import Policy
+from autograder.sandbox.scratch import is_overfull
+
+TICK_SECONDS = 0.05
+MAX_THREADS = 64
+_IDLE_FACTOR = 2  # of the CPU limit, for a worker that sleeps or waits
+_WALL_FACTOR = 30  # the backstop, far enough out that load does not reach it
+_START_SECONDS = 20
+
+
+class Stopped(Exception):
+    """The worker is gone. `reason` is timeout, idle, memory, threads, disk, garbled or exit."""
+
+    def __init__(self, reason: str, status: int | None) -> None:
+        self.reason, self.status = reason, status
+
+
+class OutOfTime(BaseException):
+    """The whole run has reached its deadline, which no check may catch."""
+
+
+class Worker:
+    def __init__(self, policy: Policy, deadline: float) -> None:
+        self.policy, self.deadline = policy, deadline
+        self.cpu_seconds = 0.0  # in requests that took longer than a tick
+        self._process = launch.start(policy)
+        self._process.channel.settimeout(TICK_SECONDS)
+        self._received = bytearray()
+        self._pid = 0
+        self._ended = False
+        try:
+            _, self._pid, self.guards, self.exposed = next(self.ask(None, _START_SECONDS))
+        except Stopped as stopped:
+            raise RuntimeError(f"a worker did not start ({stopped.reason})") from None
+        except BaseException:
+            self.end()
+            raise
+
+    def end(self, wait: bool = False) -> int | None:
+        if self._ended:
+            return None
+        self._ended = True
+        with self._process.channel:
+            return self._process.end(wait)
+
+    def stop(self, reason: str) -> Stopped:
+        return Stopped(reason, self.end(wait=True))
+
+    def ask(self, request: Any, cpu_seconds: float) -> Iterator[Any]:
+        """Yields replies for as long as the caller wants them and the limits allow."""
+        channel = self._process.channel
+        unsent = memoryview(b"" if request is None else pickle.dumps(request))
+        meter = _Meter(self, cpu_seconds)
+        try:
+            while True:
+                meter.check()
+                if unsent:
+                    with contextlib.suppress(TimeoutError):
+                        unsent = unsent[channel.send(unsent) :]
+                elif frame := self._take_frame():
+                    yield wire.decode(frame)
+                else:
+                    with contextlib.suppress(TimeoutError):
+                        if not (chunk := channel.recv(1 << 16)):
+                            raise self.stop("exit")
+                        self._received += chunk
+        except wire.Garbled:
+            raise self.stop("garbled") from None
+        except ConnectionError:
+            raise self.stop("exit") from None
+
+    def _take_frame(self) -> bytes | None:
+        if len(self._received) < wire.HEADER.size:
+            return None
+        size = wire.frame_size(self._received)
+        if len(self._received) < size:
+            return None
+        frame = bytes(self._received[:size])
+        del self._received[:size]
+        return frame
+
+
+class _Meter:
+    """Looks at the worker once a tick. Counting ticks leaves out time spent suspended."""
+
+    def __init__(self, worker: Worker, limit: float) -> None:
+        self.worker, self.limit = worker, limit
+        self.next_tick = time.monotonic() + TICK_SECONDS
+        self.waited = self.idle = self.used = 0.0
+        self.last_reading: float | None = None
+
+    def check(self) -> None:
+        now = time.monotonic()
+        if now > self.worker.deadline:
+            self.worker.end()
+            raise OutOfTime
+        if now >= self.next_tick:
+            self.next_tick = now + TICK_SECONDS
+            self.waited += TICK_SECONDS
+            if reason := self._broken_limit():
+                raise self.worker.stop(reason)
+
+    def _broken_limit(self) -> str | None:
+        if self.waited > self.limit * _WALL_FACTOR:
+            return "timeout"
+        if not self.worker._pid:
+            return None
+        if is_overfull(self.worker._process.scratch):
+            return "disk"
+        import psutil  # most runs never wait a whole tick
+
+        with contextlib.suppress(psutil.Error, OSError):
+            process = psutil.Process(self.worker._pid)
+            with process.oneshot():
+                self._count(sum(process.cpu_times()[:2]), process.status() != "running")
+                if process.memory_info().rss > (self.worker.policy.memory_mb + 100) * 2**20:
+                    return "memory"
+                if process.num_threads() > MAX_THREADS:
+                    return "threads"
+        if self.used > self.limit + 0.5:  # the worker had its chance to say where it was
+            return "timeout"
+        return "idle" if self.idle > self.limit * _IDLE_FACTOR else None
+
+    def _count(self, reading: float, waiting: bool) -> None:
+        used = 0.0 if self.last_reading is None else reading - self.last_reading
+        self.last_reading = reading
+        self.used += used
+        self.worker.cpu_seconds += used
+        if waiting and not used:
+            self.idle += TICK_SECONDS
+            self.worker.cpu_seconds += TICK_SECONDS / _IDLE_FACTOR

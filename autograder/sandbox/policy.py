@@ -1,0 +1,17 @@
+"""What a worker is held to."""
+
+import os
+from typing import NamedTuple
+
+WORKER_GROUP = 60999
+
+
+class Policy(NamedTuple):
+    memory_mb: int
+    secrets: tuple[str, ...]  # real paths
+    without: tuple[str, ...]
+
+
+def switched_off() -> tuple[str, ...]:
+    """Any of fork, landlock and seccomp, so that a system without them can be tried out."""
+    return tuple(os.environ.get("BELLMARK_WITHOUT", "").split(","))

@@ -1,0 +1,29 @@
+"""The requests that the grader sends to a worker. Replies are plain lists: see `worker`."""
+
+from typing import NamedTuple
+
+
+class Source(NamedTuple):
+    """Code that is parsed as one: a file, or a notebook's cell."""
+
+    label: str
+    code: bytes
+
+
+class Load(NamedTuple):
+    """Import `module`, one top-level statement at a time."""
+
+    module: str
+    modules: dict[str, tuple[Source, ...]]
+    packages: list[str]
+    skip: frozenset[tuple[str, int]]  # (label, line) of statements that ended an earlier worker
+    cpu_seconds: float
+
+
+class Call(NamedTuple):
+    function: str
+    arguments: bytes  # pickled apart, so that the grader can tell equal calls by these bytes
+    times: int | None  # call this often and return a list
+    seed: int
+    cpu_seconds: float
+    trace: bool  # also report which of the submission's functions ran

@@ -1,0 +1,144 @@
+"""The only process that runs a submission. It returns values and never judges them.
+
+Replies, each a list whose first item is its kind:
+    ready     pid, guards, secrets that it can still reach
+    at        label, line: a top-level statement is about to run
+    loaded    sources that do not parse, statements that failed
+    returned  value, logs, functions that ran, prints, whether shared modules changed
+    failed    outcome, message, the submission's frames, prints
+"""
+
+import builtins
+import linecache
+import math
+import os
+import random
+import site
+import sys
+from _thread import allocate_lock, start_new_thread
+from collections.abc import Iterable
+from os import _exit
+from pickle import Unpickler
+from time import process_time, sleep
+from traceback import walk_stack, walk_tb
+from types import FrameType
+from typing import Any, NoReturn
+
+import numpy as np
+
+from autograder.sandbox import calling, seeding
+from autograder.sandbox.importer import Importer, describe
+from autograder.sandbox.prints import Prints
+from autograder.sandbox.protocol import Call, Load
+from autograder.sandbox.wire import Unsendable, encode
+
+_SHARED_MODULES = (builtins, math, random, np, np.random, np.linalg)
+_MAX_FRAMES = 6
+
+
+def serve(reading: int, writing: int, guards: list[str], exposed: list[str]) -> NoReturn:
+    try:
+        _Worker(reading, writing).serve(guards, exposed)
+    finally:
+        _exit(0)  # past the submission's atexit hooks and threads
+
+
+class _Worker:
+    def __init__(self, reading: int, writing: int) -> None:
+        self.requests = open(reading, "rb", closefd=False)  # noqa: SIM115
+        self.replies = open(writing, "wb", closefd=False)  # noqa: SIM115
+        self.sending = allocate_lock()
+        self.deadline = math.inf
+        self.labels: set[str] = set()
+        self.prints = Prints()
+
+    def serve(self, guards: list[str], exposed: list[str]) -> None:
+        self.send(["ready", os.getpid(), guards, exposed])
+        start_new_thread(self.watch_clock, (sys._getframe(),))
+        site.setquit()
+        seeding.take_over_entropy()
+        self.load(Unpickler(self.requests).load())
+        while True:
+            self.call(Unpickler(self.requests).load())
+
+    def send(self, reply: list[Any]) -> None:
+        frame = encode(reply)
+        with self.sending:
+            self.replies.write(frame)
+            self.replies.flush()
+
+    def watch_clock(self, outermost: FrameType) -> None:
+        """Says where an endless loop is. The grader keeps its own clock, in case we cannot."""
+        while process_time() < self.deadline:
+            sleep(0.05)
+        try:
+            stacks = [list(walk_stack(frame))[::-1] for frame in sys._current_frames().values()]
+            stack = next(s for s in stacks if any(frame is outermost for frame, _ in s))
+            self.send(["failed", "timeout", "", self.own_frames(stack), self.prints.take()])
+        finally:
+            _exit(0)
+
+    def load(self, request: Load) -> None:
+        def announce(label: str, line: int) -> None:
+            self.send(["at", label, line])
+            self.deadline = process_time() + request.cpu_seconds
+
+        importer = Importer(request, announce)
+        self.labels = importer.labels
+        seeding.reseed(0)
+        self.module = importer.load()
+        self.deadline = math.inf
+        self.prints.take()
+        self.as_loaded = _shared_state()
+        self.send(["loaded", importer.unparsed[:20], importer.failed[:20]])
+
+    def call(self, request: Call) -> None:
+        function = vars(self.module).get(request.function)
+        if not callable(function):
+            self.send(["failed", "missing", "", [], ""])
+            return
+        ran: set[str] = set()
+
+        def note(frame: FrameType, event: str, argument: Any) -> None:
+            if frame.f_code.co_filename in self.labels:
+                ran.add(frame.f_code.co_name)
+
+        self.deadline = process_time() + request.cpu_seconds
+        try:
+            seeding.reseed(request.seed)
+            sys.settrace(note if request.trace else None)
+            value, logs = calling.call(function, request.arguments, request.times)
+            sys.settrace(None)
+            self.send(["returned", value, logs, sorted(ran), self.prints.take(), self.changed()])
+        except Unsendable as error:
+            message = f"Its answer cannot be graded: {error}."
+            self.send(["failed", "wrong", message, [], self.prints.take()])
+        except BaseException as error:
+            frames = self.own_frames(walk_tb(error.__traceback__))
+            error.__traceback__ = None  # frees what a runaway call allocated
+            outcome = "todo" if isinstance(error, NotImplementedError) else "error"
+            self.send(["failed", outcome, describe(error), frames, self.prints.take()])
+        self.deadline = math.inf
+
+    def changed(self) -> bool:
+        try:
+            return _shared_state() != self.as_loaded
+        except Exception:  # an array was put where a function was
+            return True
+
+    def own_frames(self, stack: Iterable[tuple[FrameType, int]]) -> list[tuple[str, int, str, str]]:
+        places = dict.fromkeys(  # recursion repeats a line; once says as much
+            (frame.f_code.co_filename, line or 0, frame.f_code.co_name)
+            for frame, line in stack
+            if frame.f_code.co_filename in self.labels
+        )
+        return [
+            (label, line, name, linecache.getline(label, line).strip()[:200])
+            for label, line, name in list(places)[-_MAX_FRAMES:]
+        ]
+
+
+def _shared_state() -> list[Any]:
+    """What one function could change that would reach another."""
+    modules = [vars(module).copy() for module in _SHARED_MODULES]
+    return [modules, np.geterr(), sys.getrecursionlimit(), len(sys._current_frames()) > 2]

@@ -1,0 +1,15 @@
+"""Your sweep seems to let later states see the new values of earlier ones.
+
+That also converges, but the lecture's sweep computes all of the new U from the old one.
+
+Look at where you store results. Assigning an array to a second name does not copy it.
+"""
+
+import numpy as np
+
+
+def evaluation_sweep(mdp, policy, U):
+    U = np.array(U, dtype=float)
+    for s, a in enumerate(policy):
+        U[s] = mdp.P[s, a] @ (mdp.R[s, a] + mdp.gamma * U)
+    return U

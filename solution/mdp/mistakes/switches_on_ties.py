@@ -1,0 +1,13 @@
+"""Your code seems to leave the current action for one that is only as good.
+
+The lecture changes an action only for a strictly better one. Otherwise the policy can flip between
+equals, and the loop may never see it hold.
+
+Look at how you compare the best action with the current one.
+"""
+
+from policy_iteration import action_values
+
+
+def improve_policy(mdp, policy, U):
+    return action_values(mdp, U).argmax(axis=1)

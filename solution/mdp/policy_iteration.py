@@ -1,0 +1,112 @@
+"""Planning: policy iteration in a known Markov decision process.
+
+An `mdp` has S = mdp.n_states states and A = mdp.n_actions actions, numbered from 0, and:
+
+    mdp.P[s, a, s_next]   the probability P(s′|s,a), shape (S, A, S)
+    mdp.R[s, a, s_next]   the reward R(s,a,s′), shape (S, A, S)
+    mdp.gamma             the discount γ
+    mdp.terminal[s]       whether s is terminal; it then leads to itself with reward 0
+
+A policy holds an action for each state, and U a utility for each. Both have shape (S,).
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from autograder.rl.mdp import MDP
+
+
+def evaluation_sweep(mdp: MDP, policy: np.ndarray, U: np.ndarray) -> np.ndarray:
+    """One sweep of policy evaluation. Returns the next U, shape (S,).
+
+        U_next(s) = Σ_s′ P(s′|s,Π(s)) [R(s,Π(s),s′) + γ U(s′)]
+
+    Every entry is computed from the given U, never from this sweep's new values.
+    """
+    # BEGIN SOLUTION
+    return action_values(mdp, U)[np.arange(mdp.n_states), policy]
+    # END SOLUTION
+
+
+def policy_value(mdp: MDP, policy: np.ndarray) -> np.ndarray:
+    """The value of following `policy` for ever. Returns U^Π, shape (S,).
+
+        U^Π(s) = Σ_s′ P(s′|s,Π(s)) [R(s,Π(s),s′) + γ U^Π(s′)]
+
+    Sweep until U has stopped changing, or solve the S linear equations.
+    """
+    # BEGIN SOLUTION
+    U = np.zeros(mdp.n_states)
+    for _ in range(20_000):
+        U, previous = evaluation_sweep(mdp, policy, U), U
+        if np.abs(U - previous).max() < 1e-10:
+            return U
+    raise ArithmeticError("the utilities do not settle: does the policy ever end an episode?")
+    # END SOLUTION
+
+
+def action_values(mdp: MDP, U: np.ndarray) -> np.ndarray:
+    """The one-step lookahead for every state and action. Returns shape (S, A).
+
+    lookahead(s,a) = Σ_s′ P(s′|s,a) [R(s,a,s′) + γ U(s′)]
+    """
+    # BEGIN SOLUTION
+    return (mdp.P * (mdp.R + mdp.gamma * U)).sum(axis=2)
+    # END SOLUTION
+
+
+def improve_policy(mdp: MDP, policy: np.ndarray, U: np.ndarray) -> np.ndarray:
+    """The greedy policy for U. Returns an action for each state, shape (S,).
+
+        Π_next(s) = argmax_a lookahead(s,a)
+
+    A state keeps Π(s) unless another action is strictly better. Any best one may then be taken.
+    """
+    # BEGIN SOLUTION
+    values = action_values(mdp, U)
+    current = values[np.arange(mdp.n_states), policy]
+    return np.where(values.max(axis=1) > current, values.argmax(axis=1), policy)
+    # END SOLUTION
+
+
+def policy_iteration(
+    mdp: MDP, policy: np.ndarray | None = None, tol: float = 1e-8, max_iterations: int = 10_000
+) -> tuple[np.ndarray, np.ndarray]:
+    """Policy iteration with one sweep an iteration. Returns (U, policy), each of shape (S,).
+
+    Π_0 is `policy`, or a random policy if that is None. U_0 is 0. For i = 1, 2, ...
+
+        U_i = one evaluation sweep, from Π_(i−1) and U_(i−1)
+        Π_i = the improvement of Π_(i−1), from U_i
+
+    Return (U_i, Π_i) once Π_i = Π_(i−1) and max_s |U_i(s) − U_(i−1)(s)| < tol,
+    or when i reaches `max_iterations`.
+    """
+    # BEGIN SOLUTION
+    if policy is None:
+        policy = np.random.default_rng().integers(mdp.n_actions, size=mdp.n_states)
+    U = np.zeros(mdp.n_states)
+    for _ in range(max_iterations):
+        previous_U, previous_policy = U, policy
+        U, policy = _iterate(mdp, policy, U)
+        if np.array_equal(policy, previous_policy) and _has_settled(U, previous_U, tol):
+            break
+    return U, policy
+    # END SOLUTION
+
+
+# BEGIN SOLUTION
+def _iterate(mdp: MDP, policy: np.ndarray, U: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    U = evaluation_sweep(mdp, policy, U)
+    return U, improve_policy(mdp, policy, U)
+
+
+def _has_settled(U: np.ndarray, previous: np.ndarray, tol: float) -> bool:
+    return bool(np.abs(U - previous).max() < tol)
+
+
+# END SOLUTION

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from autograder import __version__
-from autograder.cli import local, proving
+from autograder.cli import classroom, local, proving, shipping, showing, starting
 from autograder.cli.console import complain, prepare_streams
 from autograder.errors import UsageError
 
@@ -22,8 +22,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (local.local, proving.verify, proving.regen):
-    app.command()(command)
+for module in (local, showing, starting, shipping, proving, classroom):
+    for command in module.COMMANDS:
+        app.command()(command)
 
 
 def _show_version(asked: bool) -> None:

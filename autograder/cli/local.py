@@ -105,3 +105,6 @@ def _quoted(path: Path) -> str:
     if os.name == "nt":
         return f'"{path}"' if " " in str(path) else str(path)
     return shlex.quote(str(path))
+
+
+COMMANDS = (local,)

@@ -172,3 +172,6 @@ def _report_changes(assignment: "Assignment", outcome: "Regenerated") -> None:
         console.say(f"Rebuild the autograder zip: `{build}`. The handout is unchanged.", "bold")
     else:
         console.say("Nothing changed, and no zip needs rebuilding.")
+
+
+COMMANDS = (regen, verify)

@@ -1,0 +1,3 @@
+"""`grade build`, `grade handout` and `grade rehearse`."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""`grade init` and `grade new`."""
+
+COMMANDS = ()

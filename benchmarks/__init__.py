@@ -1,0 +1,1 @@
+"""Bellmark beside its peers. Run `python -m benchmarks`; docs/performance.md has the method."""

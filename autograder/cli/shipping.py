@@ -1,3 +1,123 @@
 """`grade build`, `grade handout` and `grade rehearse`."""
 
-COMMANDS = ()
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from autograder.cli import console
+from autograder.cli.options import AssignmentName, JsonFile
+from autograder.errors import UsageError
+
+if TYPE_CHECKING:
+    from autograder.authoring.rehearse import Performance
+
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="ZIP", help="Where to write the zip.")
+]
+
+
+def build(output: Output = None, name: AssignmentName = None) -> None:
+    """Write the autograder zip to upload to Gradescope."""
+    from autograder.authoring import build as building
+    from autograder.course.layout import load_assignment
+
+    assignment = load_assignment(name)
+    output = output or Path(f"{assignment.name}-autograder.zip")
+    building.build(assignment, output)
+    points = assignment.manifest.points
+    console.say(
+        f"Wrote {output} ({_size(output)}). The reference gets full marks, and the stubs 0.\n"
+        f"On Gradescope, set the autograder's points to {points.public + points.hidden:g} and "
+        "upload it under Configure Autograder. It holds the solution: keep it from students."
+    )
+
+
+def handout(
+    output: Output = None,
+    notebook: Annotated[bool, typer.Option("--notebook", help="Add a starter notebook.")] = False,
+    name: AssignmentName = None,
+) -> None:
+    """Write the zip that students download."""
+    from autograder.authoring import handout as handing_out
+    from autograder.course.layout import load_assignment
+
+    assignment = load_assignment(name)
+    output = output or Path(f"{assignment.name}-handout.zip")
+    handing_out.handout(assignment, output, notebook)
+    console.say(f"Wrote {output} ({_size(output)}), for students. It holds no solution.")
+
+
+def _size(path: Path) -> str:
+    return f"{path.stat().st_size / 1000:,.0f} kB"
+
+
+def rehearse(
+    zip_path: Annotated[Path, typer.Argument(metavar="ZIP", help="What `grade build` wrote.")],
+    submission: Annotated[Path, typer.Argument(help="A folder, file or zip.")],
+    metadata: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A submission_metadata.json to use.")
+    ] = None,
+    json_file: JsonFile = None,
+) -> None:
+    """Run a built zip as Gradescope would, and show what students and staff would see."""
+    from autograder.authoring import rehearse as rehearsing
+    from autograder.course.layout import PACKAGED_COURSE, load_assignment
+    from autograder.files import write_atomically
+    from autograder.reporting.results import to_json
+
+    covered = [PACKAGED_COURSE]
+    with contextlib.suppress(UsageError):  # a zip can be rehearsed from anywhere
+        covered = load_assignment().secrets()
+    typer.echo("Running setup.sh, and then run_autograder ...", err=True)
+    performance = rehearsing.rehearse(zip_path, submission, metadata, covered)
+    if json_file:
+        write_atomically(json_file, to_json(performance.results))
+    console.show(_views(performance))
+    results = performance.results
+    if results.get("extra_data", {}).get("fault"):
+        raise typer.Exit(3)
+    raise typer.Exit(int(results["score"] < _points(results.get("tests", []))))
+
+
+def _points(tests: list[dict[str, Any]]) -> float:
+    return round(float(sum(test.get("max_score", 0) for test in tests)), 6)
+
+
+def _views(performance: "Performance") -> Iterator[tuple[str, str]]:
+    from autograder.engine.text import printable
+    from autograder.reporting.feedback import Block, lines_of
+
+    def text(content: str) -> Iterator[tuple[str, str]]:
+        block = Block("", printable(content))
+        return ((line.rstrip(), "") for line in lines_of(block, console.width()))
+
+    def rows(tests: list[dict[str, Any]], with_output: bool) -> Iterator[tuple[str, str]]:
+        for test in tests:
+            score = f"{test['score']:g}/{test['max_score']:g}"
+            style = "red" if test["score"] < test["max_score"] else "green"
+            head = Block("", f"{score:<6} {test['name']}", "code")
+            yield from ((line, style) for line in lines_of(head, console.width()))
+            if with_output and test.get("output"):
+                yield from [("", ""), *text(test["output"]), ("", "")]
+
+    results = performance.results
+    tests = results.get("tests", [])
+    unseen = [test for test in tests if test.get("visibility", "visible") != "visible"]
+    yield "=== What the student sees ".ljust(console.width(), "="), "bold"
+    yield from [*text(results.get("output", "")), ("", "")]
+    yield from rows([test for test in tests if test not in unseen], with_output=True)
+    yield from [("", ""), ("=== What staff see too ".ljust(console.width(), "="), "bold")]
+    yield from rows(unseen, with_output=False)
+    yield from [("", ""), *text(performance.run.log), ("", "")]
+    yield (
+        f"On Python {performance.python}, setup.sh took {performance.setup.seconds:.0f} s "
+        f"and run_autograder {performance.run.seconds:.1f} s.",
+        "",
+    )
+    yield f"Score: {results['score']:g}/{_points(tests):g}", "bold"
+
+
+COMMANDS = (build, handout, rehearse)

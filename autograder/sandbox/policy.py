@@ -13,5 +13,5 @@ class Policy(NamedTuple):
 
 
 def switched_off() -> tuple[str, ...]:
-    """Any of fork, landlock and seccomp, so that a system without them can be tried out."""
+    """Any of fork, landlock, seccomp and namespaces, to try out a system that lacks them."""
     return tuple(os.environ.get("BELLMARK_WITHOUT", "").split(","))

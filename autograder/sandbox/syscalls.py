@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+from pathlib import Path
 from typing import Any
 
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -31,6 +32,17 @@ def prctl(option: int, first: int, second: bytes | None = None) -> None:
 def drop_capabilities() -> None:
     version_3_header = (0x20080522).to_bytes(8, "little")
     _checked(_libc.capset, version_3_header, bytes(24))
+
+
+def unshare(flags: int) -> None:
+    _checked(_libc.unshare, flags)
+
+
+def mount(
+    source: str | Path | None, target: str | Path, kind: str | None, flags: int, options: str = ""
+) -> None:
+    names = [os.fsencode(name) if name else None for name in (source, target, kind)]
+    _checked(_libc.mount, *names, flags, options.encode() or None)
 
 
 def address_of(data: bytes) -> int:

@@ -1,0 +1,56 @@
+"""Zips that hold the same bytes whenever they hold the same files."""
+
+import io
+import zipfile
+from collections.abc import Collection
+from pathlib import Path
+
+from autograder.course.layout import PACKAGE, PACKAGED_COURSE
+from autograder.errors import CourseError, UsageError
+from autograder.files import write_atomically
+
+Files = dict[str, bytes]
+_OURS = b"Made by Bellmark"
+# Code and data. An editor's backup or a stray archive has none of these endings.
+_SUFFIXES = {
+    ".py", ".jsonl", ".json", ".yaml", ".csv", ".tsv", ".txt", ".md", ".npy", ".npz", ".png",
+    ".jpg", ".svg", ".html", ".css", ".js", ".j2", ".jinja",
+}  # fmt: skip
+
+
+def files_under(folder: Path, prefix: str, leave_out: Collection[Path] = ()) -> Files:
+    files = {}
+    for path in sorted(folder.iterdir()) if folder.is_dir() else []:
+        if path.name.startswith(".") or path.name == "__pycache__" or path in leave_out:
+            continue
+        if path.is_symlink() and not path.is_relative_to(PACKAGE):
+            raise CourseError(f"{path} is a link, which could lead anywhere. Put a copy there.")
+        if path.is_dir():
+            files |= files_under(path, f"{prefix}/{path.name}", leave_out)
+        elif path.suffix.lower() in _SUFFIXES:
+            files[f"{prefix}/{path.name}"] = path.read_bytes()
+    return files
+
+
+def engine_files() -> Files:
+    return files_under(PACKAGE, "autograder", [PACKAGED_COURSE])
+
+
+def require_replaceable(path: Path) -> None:
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder. Give -o the name of a zip file.")
+    if path.is_file() and path.stat().st_size and not path.read_bytes().endswith(_OURS):
+        raise UsageError(f"{path} exists, and Bellmark did not make it. Choose another name.")
+
+
+def write_zip(path: Path, files: Files) -> None:
+    """Files that begin with #! are made executable."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.comment = _OURS
+        for name, content in sorted(files.items()):
+            member = zipfile.ZipInfo(name, date_time=(2020, 1, 1, 0, 0, 0))
+            member.create_system = 3  # Unix, so that the mode counts
+            member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED, compresslevel=9)
+    write_atomically(path, buffer.getvalue())

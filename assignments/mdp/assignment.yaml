@@ -115,8 +115,8 @@ cases:
     - {kind: hugely negative rewards, path: 0 0 0 0 0 1 T, rewards: [-9e11, -1e11]}
     - {kind: three actions, path: 1 0 1 1 0 T, actions: 3, states: 2}
   bandits:
-    - {kind: mostly exploring, actions: 3, best: 1, pays: 200, epsilon: [0.66, 0.78], steps: 1500}
-    - {kind: all rewards negative, actions: 4, best: 2, pays: -10, epsilon: [0.22, 0.34], steps: 1500}
+    - {kind: many short episodes, actions: 2, best: 1, pays: 200, epsilon: [0.62, 0.69], steps: 1600, episode_limit: 2}
+    - {kind: all rewards negative, actions: 4, best: 2, pays: -10, epsilon: [0.31, 0.39], steps: 1200}
     - {kind: hugely negative rewards, actions: 2, best: 1, pays: -1e10, epsilon: 0, steps: 160}
 
 # Sets for the hidden suite alone. One with the name of a set above takes its place there.

@@ -191,12 +191,12 @@ def scripts(dice, reference, path, states=3, actions=2, rewards=(0.5, 5)):
     }
 
 
-def bandits(dice, reference, actions, best, pays, epsilon, steps):
+def bandits(dice, reference, actions, best, pays, epsilon, steps, episode_limit=None):
     """One state, and one action so much the best that any sort of learner soon prefers it."""
     R = dice.numbers((1, actions, 1), 60, 90, 1) * min(-100, 10 * pays)
     R[0, best] = pays
     mdp = MDP(np.ones_like(R), R, 0.01, np.zeros(1, bool))
-    env = SimulatedWorld(mdp, [0], steps + 1, steps, 0)
+    env = SimulatedWorld(mdp, [0], episode_limit or steps + 1, steps, 0)
     return {
         "env": env, "steps": steps, "gamma": 0.01, "epsilon": float(pick(dice, epsilon)),
         "c": dice.number(1.2, 1.8, 0.1),

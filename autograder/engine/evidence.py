@@ -46,10 +46,11 @@ class Evidence:
         """Put a new question to the function. If it raises, the symptom is absent."""
         return getattr(self._bench.student, self.function)(*arguments)
 
-    def cured_by(self, cure: Callable[..., Any]) -> bool:
+    def cured_by(self, cure: Callable[..., Any], despite: str = "") -> bool:
         """Whether every failing case passes when `cure(call, *arguments)` stands for the function.
 
         A cure changes the input so that one mistake does no harm, and changes the answer back.
+        A failure with the symptom `despite` is put down to the cure itself.
         """
         ask = self._bench.ask
 
@@ -64,7 +65,8 @@ class Evidence:
             return Reply(cure(call, *request.arguments), logs)
 
         with self._bench.using(ask=ask_with_cure):
-            return all(self._rerun(trial) is None for trial in self.failed)
+            errors = (self._rerun(trial) for trial in self.failed)
+            return all(error is None or despite in _symptoms(error) for error in errors)
 
     def matches(self, mistake: str, constant: float) -> bool:
         """Whether the reference, with this mistake and constant, gives the same answers."""
@@ -81,6 +83,7 @@ class Evidence:
         It may leave failures that all fit a second mistake, whose id is then returned.
         """
         explained = 0
+        seen = frozenset().union(*(_symptoms(trial.error) for trial in self.failed))
         shared: frozenset[str] | None = None
         with self._bench.using(answer=answerer):
             for trial in [*self.failed, *self.passed]:
@@ -88,7 +91,7 @@ class Evidence:
                 if error is None:
                     explained += trial.outcome != "passed"
                 elif not isinstance(error, NoAnswer) and not self._also_fails(trial, answerer):
-                    shared = _symptoms(error) if shared is None else shared & _symptoms(error)
+                    shared = (seen if shared is None else shared) & _symptoms(error)
                     if not shared:
                         return None
         return (shared or frozenset()) if explained else None

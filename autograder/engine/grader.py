@@ -55,9 +55,7 @@ class Grader:
         paths that it must not read. `deadline` is on the clock of `time.monotonic`.
         """
         manifest = self.assignment.manifest
-        paths = tuple(str(path.resolve()) for path in [*self.secrets, *secrets])
-        policy = Policy(manifest.limits.memory_mb, paths, switched_off())
-        runner = Runner(self.assignment, submission, policy, deadline, trusted)
+        runner = self.runner_for(submission, trusted, secrets, deadline)
         rows = {c: c.blank_row() for c in self.session.checks if not only or c.function in only}
         report = Report(manifest.title, list(rows.values()))
         report.ungraded_points = 0 if "hidden" in self.session.phases else manifest.points.hidden
@@ -88,6 +86,18 @@ class Grader:
         finally:
             runner.close()
         return report
+
+    def runner_for(
+        self,
+        submission: Submission,
+        trusted: bool,
+        secrets: Iterable[Path] = (),
+        deadline: float = math.inf,
+    ) -> Runner:
+        """A confined way to call the submission's functions. Close it after use."""
+        paths = tuple(str(path.resolve()) for path in [*self.secrets, *secrets])
+        policy = Policy(self.assignment.manifest.limits.memory_mb, paths, switched_off())
+        return Runner(self.assignment, submission, policy, deadline, trusted)
 
     def _run_functions(
         self, phase: Phase, runner: Runner, rows: dict[Check, Row], trials: dict[str, list[Trial]]

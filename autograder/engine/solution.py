@@ -129,8 +129,7 @@ class Solutions:
         override = self.mistakes[mistake]
         if not self.affects(override, function):
             return []
-        callees = self._callees(getattr(self.right, function))
-        sites = [c for c in callees if c in self.manifest.functions and self.affects(override, c)]
+        sites = [c for c in self._graded_callees(function) if self.affects(override, c)]
         several = len(sites) + (function in override.functions) > 1
         return [
             Variant(mistake, form, constant, site)
@@ -142,15 +141,20 @@ class Solutions:
     def affects(self, override: Override, function: str) -> bool:
         return not override.functions.isdisjoint(self.reach(function))
 
-    def _reach(self, function: str) -> set[str]:
+    def _graded_callees(self, function: str) -> list[str]:
+        """Those that it calls itself, or through private helpers."""
+        graded = self.manifest.functions
+        return [f for f in graded if f != function and f in self.reach(function, frozenset(graded))]
+
+    def _reach(self, function: str, stop_at: frozenset[str] = frozenset()) -> set[str]:
         """The function, and all that the reference's version of it can call."""
         reached = {function}
         waiting = [getattr(self.right, function)]
         while waiting:
             for name, callee in self._callees(waiting.pop()).items():
-                if name not in reached:
-                    reached.add(name)
+                if name not in reached and name not in stop_at:
                     waiting.append(callee)
+                reached.add(name)
         return reached
 
     def _callees(self, function: Any) -> dict[str, Any]:

@@ -1,9 +1,13 @@
 """The Markov decision process that students are given."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from autograder.engine.pictures import Figure
 
 WALL = "#"
 # A grid's actions, in order, as (rows down, columns right).
@@ -38,6 +42,12 @@ class MDP:
             (float(self.P[s, a, t]), int(t), float(self.R[s, a, t]))
             for t in np.flatnonzero(self.P[s, a])
         ]
+
+    def figure(self, arguments: dict[str, Any], facts: dict[str, Any]) -> "Figure | None":
+        """A grid draws its case or, given the `facts` of a Wrong, the answer beside the right one."""
+        from autograder.rl.pictures import draw  # which no worker needs
+
+        return draw(self, arguments, facts) if self.layout else None
 
     def describe(self) -> str:
         lines = [f"{self.n_states} states, {self.n_actions} actions, gamma {self.gamma:g}"]

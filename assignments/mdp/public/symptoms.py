@@ -99,17 +99,17 @@ def whole_numbers(evidence):
 def constant_discount_in_planning(evidence):
     """Right once P is scaled so that its constant does the work of the true discount."""
 
-    def cure_for(constant):
+    def fits(constant):
         def cure(call, mdp, *rest):
             ratio = mdp.gamma / constant
             return call(replace(mdp, P=mdp.P * ratio, R=mdp.R / ratio), *rest)
 
-        return cure
+        return evidence.cured_by(cure, despite="switches-on-ties")  # scaling spoils exact ties
 
-    if evidence.cured_by(cure_for(1)):
+    if fits(1):
         return Suspect("no-discount")
     constant = round(_planning_discount(evidence), 6)
-    if 0 < constant < 1 and evidence.cured_by(cure_for(constant)):
+    if 0 < constant < 1 and fits(constant):
         return Suspect("fixed-gamma", constant)
 
 

@@ -126,5 +126,6 @@ def expect_ending(got, mdp, endings, before=None, shown=True):
                 got_policy, policy, values, working=lambda s, a, U=U: lookahead_sum(mdp, s, a, U)
             )
         except Wrong as failure:
+            failure.facts |= {"pair": (got_U, got_policy), "ending": (U, policy, values)}
             failures.append(failure)
     raise min(failures, key=lambda failure: failure.margin or np.inf)

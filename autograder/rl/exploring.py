@@ -12,10 +12,11 @@ from autograder.engine.text import number
 # The chance that one tail of one test fails a correct solution. A run has under 5,000 tails.
 FALSE_ALARM = 1e-10
 _FITS = 1e-6  # a mistake that would make the counts this unlikely is ruled out
+_FLOORS = {"max-starts-at-zero": 0, "finite-minus-infinity": -1e6}
 
 
 class Rule(NamedTuple):
-    """With probability ε a draw from `explored`, else one of `favoured`. Both are (steps, A)."""
+    """With probability ε a draw from `explored`, else one of `favoured`. Both mask rows of Q."""
 
     epsilon: float
     favoured: Any
@@ -30,8 +31,8 @@ class Surprise(NamedTuple):
     high: float
 
 
-def tail(count: int, n: int, p: float, upper: bool) -> float:
-    """P(X ≥ count), or P(X ≤ count), for X binomial."""
+def tail(count: int, n: int, p: float, upper: bool, enough: float = math.inf) -> float:
+    """P(X ≥ count), or P(X ≤ count), for X binomial. Summing stops once it passes `enough`."""
     if not 0 < p < 1:
         certain = n if p >= 1 else 0
         return float(certain >= count if upper else certain <= count)
@@ -40,7 +41,7 @@ def tail(count: int, n: int, p: float, upper: bool) -> float:
         ways = logs - math.lgamma(k + 1) - math.lgamma(n - k + 1)
         term = math.exp(ways + k * math.log(p) + (n - k) * math.log1p(-p))
         total += term
-        if term <= total * 1e-17 and (k > n * p) == upper:
+        if total > enough or (term <= total * 1e-17 and (k > n * p) == upper):
             break
     return total
 
@@ -57,11 +58,10 @@ def expect_epsilon_greedy(actions: Any, values: Any, epsilon: float, in_loop: bo
     In a loop, the number of choices that count depends on earlier ones, so each test allows for
     every number that it could have been.
     """
-    actions = np.asarray(actions)
-    values = np.broadcast_to(values, (len(actions), np.shape(values)[-1]))
+    values, picked = _tally(np.asarray(actions, dtype=int), np.atleast_2d(values))
     level = FALSE_ALARM / max(len(actions), 1) if in_loop else FALSE_ALARM
     rule = Rule(epsilon, values == values.max(1, keepdims=True), np.ones(values.shape, bool))
-    if not (surprise := next(_surprises(actions, rule, level), None)):
+    if not (surprise := next(_surprises(picked, rule, level), None)):
         return
     low, high = (round(surprise.out_of * p) for p in (surprise.low, surprise.high))
     raise Wrong(
@@ -70,42 +70,52 @@ def expect_epsilon_greedy(actions: Any, values: Any, epsilon: float, in_loop: bo
         symptoms=[
             mistake
             for mistake, other in _mistaken_rules(rule, values)
-            if not any(_surprises(actions, other, _FITS))
+            if not any(_surprises(picked, other, _FITS))
         ],
-        working=lambda: _working(actions, values, rule, in_loop),
+        working=lambda: _working(picked, values, rule, in_loop),
     )
 
 
-def _surprises(actions: Any, rule: Rule, level: float) -> Iterator[Surprise]:
-    picked = actions[:, None] == np.arange(rule.favoured.shape[1])
+def _tally(actions: Any, values: Any) -> tuple[Any, Any]:
+    """One row of each kind that some rule treats apart, and the choices made from such rows."""
+    best = values.max(1, keepdims=True)
+    traits = [values == best, values == values.min(1, keepdims=True), best > list(_FLOORS.values())]
+    packed = np.ascontiguousarray(np.packbits(np.hstack(traits), axis=1))
+    keys = packed.view(f"V{packed.shape[1]}").ravel()
+    _, examples, kinds = np.unique(keys, return_index=True, return_inverse=True)
+    halves = np.arange(len(actions)) >= len(actions) // 2
+    shape = (2, len(examples), values.shape[1])
+    cells = (halves * shape[1] + kinds) * shape[2] + actions
+    return values[examples], np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
+
+
+def _surprises(picked: Any, rule: Rule, level: float) -> Iterator[Surprise]:
+    """`picked` counts the choices by half of the run, by kind of row, and by action."""
     exploring = rule.epsilon * rule.explored / np.maximum(rule.explored.sum(1, keepdims=True), 1)
     high = exploring + (1 - rule.epsilon) * rule.favoured
     low = np.where(rule.favoured.sum(1, keepdims=True) == 1, high, exploring)  # ties go any way
-    for a in range(picked.shape[1]):
-        yield from _unlikely(f"action {a}", picked[:, a], low[:, a], high[:, a], level)
-    favoured = (picked & rule.favoured).any(1)
+    both = picked.sum(0)
+    for a in range(both.shape[1]):
+        yield from _unlikely(f"action {a}", both[:, a], both.sum(1), low[:, a], high[:, a], level)
     chance = 1 - rule.epsilon + (exploring * rule.favoured).sum(1)
-    half = len(actions) // 2
-    for part, when in [
-        (slice(None), ""),
-        (slice(half), " early on"),
-        (slice(half, None), " later"),
-    ]:
-        yield from _unlikely(
-            f"a best action{when}", favoured[part], chance[part], chance[part], level
-        )
+    for part, when in [(both, ""), (picked[0], " early on"), (picked[1], " later")]:
+        hits = (part * rule.favoured).sum(1)
+        yield from _unlikely(f"a best action{when}", hits, part.sum(1), chance, chance, level)
 
 
-def _unlikely(what: str, hits: Any, low: Any, high: Any, level: float) -> Iterator[Surprise]:
+def _unlikely(
+    what: str, hits: Any, choices: Any, lows: Any, highs: Any, level: float
+) -> Iterator[Surprise]:
     """One test for each group of choices that have the same chance."""
-    chances = np.round(low, 12) + 1j * np.round(high, 12)
-    for chance in set(chances.tolist()):
-        group = chances == chance
-        count, n = int(hits[group].sum()), int(group.sum())
-        too_few = count < n * chance.real and tail(count, n, chance.real, upper=False) < level
-        too_many = count > n * chance.imag and tail(count, n, chance.imag, upper=True) < level
+    groups: dict[tuple[float, float], tuple[int, int]] = {}
+    for hit, n, low, high in zip(*(x.tolist() for x in (hits, choices, lows, highs)), strict=True):
+        before = groups.get(chances := (round(low, 12), round(high, 12)), (0, 0))
+        groups[chances] = (before[0] + hit, before[1] + n)
+    for (low, high), (count, n) in groups.items():
+        too_few = count < n * low and tail(count, n, low, upper=False, enough=level) < level
+        too_many = count > n * high and tail(count, n, high, upper=True, enough=level) < level
         if too_few or too_many:
-            yield Surprise(what, count, n, chance.real, chance.imag)
+            yield Surprise(what, count, n, low, high)
 
 
 def _mistaken_rules(rule: Rule, values: Any) -> Iterator[tuple[str, Rule]]:
@@ -125,7 +135,7 @@ def _mistaken_rules(rule: Rule, values: Any) -> Iterator[tuple[str, Rule]]:
         yield "explores-only-non-greedy", rule._replace(explored=~best)
     if (rule.favoured.sum(1) > 1).any():  # the one left out may be any of the best
         yield "explores-only-non-greedy", _leaving_out_any_best(rule)
-    for mistake, floor in [("max-starts-at-zero", 0), ("finite-minus-infinity", -1e6)]:
+    for mistake, floor in _FLOORS.items():
         above = values.max(1, keepdims=True) > floor
         yield mistake, rule._replace(favoured=np.where(above, rule.favoured, order == 0))
 
@@ -136,16 +146,18 @@ def _leaving_out_any_best(rule: Rule) -> Rule:
     return rule._replace(epsilon=min(1.0, rule.epsilon * n_actions / (n_actions - 1)))
 
 
-def _working(actions: Any, values: Any, rule: Rule, in_loop: bool) -> str:
+def _working(picked: Any, values: Any, rule: Rule, in_loop: bool) -> str:
     n_actions = values.shape[1]
     share = rule.epsilon / n_actions
     lines = [
         f"exploring gives every action {rule.epsilon:g} / {n_actions} = {share:.3g}, "
         f"and the best get the other {1 - rule.epsilon:g}"
     ]
-    if (values == values[0]).all():
+    if len(values) == 1:
         for a in range(n_actions):
             worth = "" if in_loop else f" (Q {number(values[0, a])})"
             best = ", best" if rule.favoured[0, a] else ""
-            lines.append(f"action {a}{worth}{best}: your share {np.mean(actions == a):.3f}")
+            lines.append(
+                f"action {a}{worth}{best}: your share {picked[..., a].sum() / picked.sum():.3f}"
+            )
     return "\n".join(lines)

@@ -8,6 +8,14 @@ from autograder.engine.report import Frame, Outcome
 from autograder.engine.text import printable
 from autograder.sandbox.client import MAX_THREADS, Stopped
 
+_WINDOWS_CRASHES = {0xC0000005: "access violation", 0xC00000FD: "stack overflow"}
+_ADVICE = {
+    "EOFError": "Nobody is there to answer input() during grading.",
+    "RecursionError": "Does a function call itself without end? A loop has no such limit.",
+    "SystemExit": "Return the answer, and do not call exit().",
+    "BdbQuit": "Nobody is there to work a debugger during grading.",
+}
+
 
 class CallFailed(Exception):
     def __init__(
@@ -35,6 +43,8 @@ def from_stop(stopped: Stopped, limits: Limits) -> CallFailed:
             return CallFailed("timeout", too_slow(limits))
         case "idle":
             return CallFailed("timeout", "It slept or waited, and never finished. Remove the wait.")
+        case "large":
+            return CallFailed("wrong", "Its answers are far larger than any right ones.")
         case "memory":
             message = _too_big(limits)
         case "threads":
@@ -49,8 +59,8 @@ def from_stop(stopped: Stopped, limits: Limits) -> CallFailed:
 
 
 def _cause(status: int | None) -> str:
-    names = {-number.value: number.name for number in signal.Signals}
-    if status not in names or names[status] == "SIGKILL":
+    names = {-number.value: number.name for number in signal.Signals} | _WINDOWS_CRASHES
+    if status is None or names.get(status, "SIGKILL") == "SIGKILL":
         return "itself (os._exit, perhaps)"
     return f"with a crash ({names[status]}: very deep recursion can cause one)"
 
@@ -60,7 +70,7 @@ def from_reply(reply: Any, limits: Limits) -> CallFailed | None:
     match reply:
         case ["failed", str(outcome), str(text), list(stack), str(prints)]:
             frames = [frame for frame in map(_frame, stack[-10:]) if frame]
-            text, prints = printable(text[:600]), printable(prints[:2100])
+            text, prints = printable(text[:1000]), printable(prints[:2100])
         case _:
             return None
     match outcome:
@@ -70,8 +80,8 @@ def from_reply(reply: Any, limits: Limits) -> CallFailed | None:
             return CallFailed(outcome, text, frames, prints)
     if text.startswith("MemoryError"):
         return CallFailed("crashed", _too_big(limits), frames, prints)
-    if text.startswith("EOFError"):
-        text += "\nNobody is there to answer input() during grading."
+    if advice := _ADVICE.get(text.partition(":")[0]):
+        text += f"\n{advice}"
     return CallFailed("error", f"It raised {text}", frames, prints)
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import stat
 import zipfile
 from collections.abc import Callable, Iterable
@@ -13,6 +14,11 @@ MAX_FILES = 5000
 MAX_DEPTH = 20
 MAX_ZIP_BYTES = 200_000_000
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}
+# An environment may have any name, and may even be the folder that holds the student's code.
+_ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+_ENVIRONMENT_PARTS = {"bin", "dlls", "include", "lib", "lib64", "library", "scripts", "share"}
+_MARK = re.compile(rf"(?<![^/])({'|'.join(_ENVIRONMENT_MARKS)})(/|$)")
+_PART = re.compile(rf"(?<![^/])({'|'.join(_ENVIRONMENT_PARTS)})(/|$)", re.IGNORECASE)
 
 
 class Refused(Exception):
@@ -42,7 +48,7 @@ class FileTree:
         return content
 
     def note(self, text: str) -> None:
-        if len(self.notes) < 10:
+        if len(self.notes) < 10 and text not in self.notes:
             self.notes.append(text)
 
 
@@ -60,8 +66,8 @@ def folder_tree(root: Path, max_depth: int = MAX_DEPTH) -> FileTree:
         except OSError as error:
             tree.note(f"{folder} cannot be read ({error.strerror}), and was left out.")
             continue
-        if folder.parts and any(entry.name == "pyvenv.cfg" for entry in entries):
-            continue
+        if any(entry.name in _ENVIRONMENT_MARKS for entry in entries):
+            entries = [entry for entry in entries if entry.name.lower() not in _ENVIRONMENT_PARTS]
         for entry in (entry for entry in entries if not is_clutter(entry.name)):
             path = folder / entry.name
             if entry.is_symlink():
@@ -92,11 +98,15 @@ def members_tree(
 ) -> FileTree:
     """Nothing is unpacked, so no entry can land outside a folder or fill a disk."""
     tree = FileTree()
-    for name, member in members:
-        path = PurePosixPath(name.replace("\\", "/"))
+    entries = [(name.replace("\\", "/"), member) for name, member in members]
+    environments = {name[: mark.start()] for name, _ in entries if (mark := _MARK.search(name))}
+    for name, member in entries:
+        if any(name[: part.start()] in environments for part in _PART.finditer(name, 0, 1000)):
+            continue
+        path = PurePosixPath(name)
         if ".." in path.parts or PureWindowsPath(name).anchor:
             tree.note(f"The zip's entry {name} points outside the zip, and was refused.")
-        elif member.is_dir() or any(map(is_clutter, path.parts)):
+        elif name.endswith("/") or any(map(is_clutter, path.parts)):
             continue
         elif stat.S_ISLNK(member.external_attr >> 16):
             tree.note(f"The zip's entry {name} is a link, and was refused.")

@@ -10,6 +10,7 @@ from autograder.engine import failures
 from autograder.engine.bench import Reply, Request
 from autograder.engine.failures import CallFailed
 from autograder.engine.intake import Submission
+from autograder.engine.scanning import definitions
 from autograder.engine.text import printable
 from autograder.errors import CourseError, UsageError
 from autograder.sandbox import calling
@@ -19,6 +20,11 @@ from autograder.sandbox.protocol import Call, Load
 
 CALLS_PER_BUDGET = 8  # a function's calls in one suite may take this many time limits in all
 _MAX_FATAL_STATEMENTS = 6
+_SLOW_LOAD_SECONDS = 0.3
+# Answers are kept for diagnosis. A suite's functions share this much memory for them, and each
+# call adds room for an answer a few times the size of its arguments.
+_ROOM_BYTES = 250_000_000
+_ROOM_PER_CALL = 100_000
 
 
 class Unconfined(UsageError):
@@ -41,7 +47,8 @@ class Runner:
         self.guards: list[str] = []
         self.slowest_call = 0.0
         self._unusable = {f: CallFailed("missing", why) for f, why in submission.problems.items()}
-        self._syntax_errors: dict[str, str] = {}
+        self._syntax_errors: dict[str, str] = {}  # by the source's label
+        self._skips_experiments = submission.skips_experiments
         self._fatal_statements: set[tuple[str, int]] = set()
         self._given_up: dict[str, CallFailed] = {}
         self._worker: Worker | None = None
@@ -54,6 +61,7 @@ class Runner:
         self._given_up = {f: e for f, e in self._given_up.items() if e.outcome == "timeout"}
         self._calls: Counter[str] = Counter()
         self._spent: dict[str, float] = dict.fromkeys(self.manifest.functions, 0.0)
+        self._room = dict.fromkeys(self._spent, _ROOM_BYTES // len(self._spent))
         self._history: list[tuple[tuple[Any, ...], Reply | CallFailed]] = []
         self._remembered: dict[tuple[Any, ...], Reply | CallFailed] = {}
         self._second_chances: set[str] = set()
@@ -124,9 +132,11 @@ class Runner:
         self._calls[function] += 1
         seed = zlib.crc32(f"{function} {self._calls[function]}".encode())
         call = Call(function, packed, request.times, seed, seconds, trace)
-        cpu_before, started = worker.cpu_seconds, time.perf_counter()
+        self._room[function] += _ROOM_PER_CALL + 8 * len(packed)
+        cpu_before, bytes_before = worker.cpu_seconds, worker.reply_bytes
+        started = time.perf_counter()
         try:
-            reply = next(worker.ask(call, seconds))
+            reply = next(worker.ask(call, seconds, self._room[function]))
             match reply:
                 case ["returned", value, list(logs), list(ran), str(prints), bool(spoiled)]:
                     self._spoiled |= spoiled
@@ -136,18 +146,24 @@ class Runner:
                 raise worker.stop("garbled")
         except Stopped as stopped:
             failure = failures.from_stop(stopped, self.limits)
+            self.close()
         finally:
+            self._room[function] -= worker.reply_bytes - bytes_before
             self._spent[function] += worker.cpu_seconds - cpu_before
             self.slowest_call = max(self.slowest_call, time.perf_counter() - started)
         if failure.ends_worker:
             self.close()
-        if failure.outcome == "missing":
-            if file in self._syntax_errors:
-                raise CallFailed("error", self._syntax_errors[file])
-            raise CallFailed(
-                "missing", f"{file} has no function named {function}. Define it there."
-            )
-        raise failure
+        raise self._missing(file, function, failure) if failure.outcome == "missing" else failure
+
+    def _missing(self, file: str, function: str, failure: CallFailed) -> CallFailed:
+        for source in reversed(self.submission.modules[file.removesuffix(".py")]):
+            error = self._syntax_errors.get(source.label)
+            if error and (not source.is_cell or function in definitions([source])):
+                return CallFailed("error", error)
+        if str(failure):  # its definition was skipped
+            return CallFailed("error", str(failure))
+        name = printable(self.submission.paths.get(file, file))
+        return CallFailed("missing", f"{name} has no function named {function}. Define it there.")
 
     def _worker_for(self, file: str) -> Worker:
         if self._loaded != file:
@@ -176,7 +192,10 @@ class Runner:
         seconds = self.limits.cpu_seconds / 2 ** min(len(self._fatal_statements), 2)
         module = file.removesuffix(".py")
         skip = frozenset(self._fatal_statements)
-        request = Load(module, self.submission.modules, self.manifest.packages, skip, seconds)
+        request = Load(
+            module, self.submission.modules, self.manifest.packages, self.manifest.files[file],
+            skip, self._skips_experiments, seconds,
+        )  # fmt: skip
         place = None
         try:
             for reply in worker.ask(request, 2 * seconds):
@@ -184,7 +203,9 @@ class Runner:
                     case ["at", str(label), int(line)]:
                         place = (label, line)
                     case ["loaded", list(unparsed), list(failed)]:
-                        return self._note_problems(file, unparsed, failed)
+                        # Workers come and go, and each need not sit through them again.
+                        self._skips_experiments |= worker.cpu_seconds > _SLOW_LOAD_SECONDS
+                        return self._note_problems(unparsed, failed)
                     case ["failed", "timeout", *_]:
                         raise worker.stop("timeout")
                     case _:
@@ -197,21 +218,20 @@ class Runner:
                 self._unusable[file] = CallFailed(failure.outcome, message)
             else:
                 self._fatal_statements.add(place)
+                self._skips_experiments = True
                 self._note_skipped(*place, str(failure))
 
-    def _note_problems(self, file: str, unparsed: list[Any], failed: list[Any]) -> None:
-        own_labels = {source.label for source in self.submission.modules[file.removesuffix(".py")]}
+    def _note_problems(self, unparsed: list[Any], failed: list[Any]) -> None:
         for problem in unparsed[:20]:
             match problem:
                 case [str(label), int(line), str(reason)]:
                     message = printable(f"{label[:99]}, line {line}: {reason[:600]}")
-                    if label in own_labels:
-                        self._syntax_errors.setdefault(file, message)
+                    self._syntax_errors.setdefault(label[:1000], message)
                     self.notes[message] = None
         for problem in failed[:20]:
             match problem:
                 case [str(label), int(line), str(reason)]:
-                    self._note_skipped(label, line, f"It raised {reason[:600]}")
+                    self._note_skipped(label, line, reason[:600])
 
     def _note_skipped(self, label: str, line: int, reason: str) -> None:
         text = f"{label[:99]}, line {line} was skipped, and the rest was graded. {reason}"

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from autograder.sandbox.wire import cells
+
 _short = reprlib.Repr()
 _short.maxlist = _short.maxtuple = _short.maxdict = 12
 _short.maxlevel = 3
@@ -20,7 +22,7 @@ def number(value: float) -> str:
 def brief(value: Any) -> str:
     """One short line."""
     if isinstance(value, np.ndarray):
-        if value.size > 24 or value.ndim == 0:
+        if cells(value.shape) > 24 or value.ndim == 0:
             return f"an array of shape {value.shape}" if value.ndim else brief(value.item())
         return "[" + ", ".join(brief(row) for row in value) + "]"
     if isinstance(value, float):

@@ -1,7 +1,9 @@
 """The grader's end of one worker: sends requests, and holds the worker to its limits."""
 
 import contextlib
+import math
 import pickle
+import sys
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -18,7 +20,9 @@ _START_SECONDS = 20
 
 
 class Stopped(Exception):
-    """The worker is gone. `reason` is timeout, idle, memory, threads, disk, garbled or exit."""
+    """The worker is gone. `reason` is timeout, idle, memory, threads, disk, large, garbled
+    or exit.
+    """
 
     def __init__(self, reason: str, status: int | None) -> None:
         self.reason, self.status = reason, status
@@ -32,6 +36,7 @@ class Worker:
     def __init__(self, policy: Policy, deadline: float) -> None:
         self.policy, self.deadline = policy, deadline
         self.cpu_seconds = 0.0  # in requests that took longer than a tick
+        self.reply_bytes = 0  # what its replies take up in the grader's memory
         self._process = launch.start(policy)
         self._process.channel.settimeout(TICK_SECONDS)
         self._received = bytearray()
@@ -55,8 +60,11 @@ class Worker:
     def stop(self, reason: str) -> Stopped:
         return Stopped(reason, self.end(wait=True))
 
-    def ask(self, request: Any, cpu_seconds: float) -> Iterator[Any]:
-        """Yields replies for as long as the caller wants them and the limits allow."""
+    def ask(self, request: Any, cpu_seconds: float, room: float = math.inf) -> Iterator[Any]:
+        """Yields replies for as long as the caller wants them and the limits allow.
+
+        `room` is how many bytes of the grader's memory a reply may take up.
+        """
         channel = self._process.channel
         unsent = memoryview(b"" if request is None else pickle.dumps(request))
         meter = _Meter(self, cpu_seconds)
@@ -67,6 +75,9 @@ class Worker:
                     with contextlib.suppress(TimeoutError):
                         unsent = unsent[channel.send(unsent) :]
                 elif frame := self._take_frame():
+                    if (needed := wire.memory_needed(frame)) > room:
+                        raise self.stop("large")
+                    self.reply_bytes += needed
                     yield wire.decode(frame)
                 else:
                     with contextlib.suppress(TimeoutError):
@@ -75,7 +86,7 @@ class Worker:
                         self._received += chunk
         except wire.Garbled:
             raise self.stop("garbled") from None
-        except ConnectionError:
+        except OSError:  # each system has its own word for a peer that is gone
             raise self.stop("exit") from None
 
     def _take_frame(self) -> bytes | None:
@@ -121,7 +132,9 @@ class _Meter:
         with contextlib.suppress(psutil.Error, OSError):
             process = psutil.Process(self.worker._pid)
             with process.oneshot():
-                self._count(sum(process.cpu_times()[:2]), process.status() != "running")
+                # Only Linux tells a process that sleeps from one that waits for a core.
+                waiting = sys.platform != "linux" or process.status() != "running"
+                self._count(sum(process.cpu_times()[:2]), waiting)
                 if process.memory_info().rss > (self.worker.policy.memory_mb + 100) * 2**20:
                     return "memory"
                 if process.num_threads() > MAX_THREADS:

@@ -3,21 +3,24 @@
 import __future__
 
 import ast
+import builtins
 import importlib
 import linecache
 import sys
 from collections.abc import Callable, Iterator
 from importlib.machinery import ModuleSpec
 from importlib.util import decode_source
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
+from autograder.sandbox.experiments import bound_by, experiments
 from autograder.sandbox.protocol import Load, Source
 
 # The parent that lets `from . import helpers` work in a file that is in no package.
 _PARENT = "submission"
 # Annotations are never evaluated, so that a skipped import cannot take a `def` with it.
 _FLAGS = __future__.annotations.compiler_flag
+_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 class Importer:
@@ -28,6 +31,7 @@ class Importer:
         self.packages = {name.rpartition(".")[0] for name in request.modules}
         self.unparsed: list[tuple[str, int, str]] = []
         self.failed: list[tuple[str, int, str]] = []
+        self.lost: dict[str, str] = {}  # why a name that the code sets is not there
 
     def load(self) -> ModuleType:
         sys.meta_path.insert(0, self)
@@ -71,38 +75,61 @@ class Importer:
         module.__file__ = f"{module.__name__}.py"
         module.__package__ = module.__package__ or _PARENT
         module.__spec__ = None
-        for source in sources:
-            for statement in self._statements(source):
-                place = (source.label, statement.lineno)
-                if place in self.request.skip:
-                    continue
-                if not _is_plain_definition(statement):
-                    self.announce(*place)
-                try:
-                    tree = ast.Module([statement], [])
-                    exec(compile(tree, source.label, "exec", _FLAGS, True), vars(module))
-                except SyntaxError as error:
-                    self._note_unparsed(source, error)
-                except BaseException as error:
-                    self.failed.append((*place, describe(error)))
+        if any(source.is_cell for source in sources):
+            vars(builtins).setdefault("display", print)
+        statements = [pair for source in sources for pair in self._statements(source)]
+        left_out = set()
+        if self.request.skip_experiments:
+            graded = set(self.request.functions)
+            left_out = experiments(statements, graded, any_call=len(self.request.skip) > 2)
+        for statement, code in statements:
+            if statement not in left_out:
+                self._execute(statement, code, vars(module))
 
-    def _statements(self, source: Source) -> Iterator[ast.stmt]:
+    def _execute(self, statement: ast.stmt, code: CodeType, names: dict[str, Any]) -> None:
+        place = (code.co_filename, statement.lineno)
+        if place in self.request.skip:
+            return self._lose(code, place, "It did not finish.")
+        if not _is_plain_definition(statement):
+            self.announce(*place)
+        functions = {f: names[f] for f in self.request.functions if callable(names.get(f))}
         try:
-            text = decode_source(source.code)
+            exec(code, names)
+        except BaseException as error:
+            reason = f"It raised {describe(error)}"
+            if not self.cause_of(error):  # one skipped import need not be reported on every use
+                self.failed.append((*place, reason))
+            self._lose(code, place, reason)
+        for name in (name for name in functions if not callable(names.get(name))):
+            names[name] = functions[name]  # as after `learning_rate = 0.1` in an experiment
+            self.failed.append((*place, f"It would replace your function {name}."))
+
+    def _lose(self, code: CodeType, place: tuple[str, int], reason: str) -> None:
+        for name in bound_by(code):
+            self.lost[name] = f"{place[0]}, line {place[1]} sets {name}, but was skipped. {reason}"
+
+    def cause_of(self, error: BaseException) -> str:
+        """The skipped statement behind a NameError, if there is one."""
+        return self.lost.get(str(error.name), "") if type(error) is NameError else ""
+
+    def _statements(self, source: Source) -> Iterator[tuple[ast.stmt, CodeType]]:
+        try:
+            text = source.code.decode() if source.is_cell else decode_source(source.code)
         except (SyntaxError, ValueError, LookupError):
             # Saved in an older encoding. That mostly touches comments, which need not survive.
             text = source.code.decode("utf-8-sig", "replace")
-        linecache.cache[source.label] = (len(text), None, text.splitlines(True), source.label)
+        lines = [f"{line}\n" for line in text.split("\n")]  # splitlines splits at more than Python
+        linecache.cache[source.label] = (len(text), None, lines, source.label)
         try:
-            tree = ast.parse(text, source.label)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            self._note_unparsed(source, error)
-            return
-        for statement in tree.body:
-            if isinstance(statement, ast.Import):  # `import matplotlib, numpy` still gives numpy
-                yield from (ast.copy_location(ast.Import([n]), statement) for n in statement.names)
-            else:
-                yield statement
+            body = ast.parse(text, source.label).body
+        except _UNPARSABLE as error:
+            return self._note_unparsed(source, error)
+        for statement in _with_single_imports(body):
+            try:
+                tree = ast.Module([statement], [])
+                yield statement, compile(tree, source.label, "exec", _FLAGS, True)
+            except _UNPARSABLE as error:
+                self._note_unparsed(source, error)
 
     def _note_unparsed(self, source: Source, error: BaseException) -> None:
         line = getattr(error, "lineno", None) or 1
@@ -115,6 +142,15 @@ class Importer:
 
 def _own_name(name: str) -> str:
     return "" if name == _PARENT else name.removeprefix(f"{_PARENT}.")
+
+
+def _with_single_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """So that `import matplotlib, numpy` still gives numpy."""
+    for statement in body:
+        if isinstance(statement, ast.Import):
+            yield from (ast.copy_location(ast.Import([n]), statement) for n in statement.names)
+        else:
+            yield statement
 
 
 def _is_plain_definition(statement: ast.stmt) -> bool:

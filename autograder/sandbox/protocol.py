@@ -8,6 +8,7 @@ class Source(NamedTuple):
 
     label: str
     code: bytes
+    is_cell: bool = False
 
 
 class Load(NamedTuple):
@@ -16,7 +17,9 @@ class Load(NamedTuple):
     module: str
     modules: dict[str, tuple[Source, ...]]
     packages: list[str]
+    functions: list[str]  # the graded ones of this module
     skip: frozenset[tuple[str, int]]  # (label, line) of statements that ended an earlier worker
+    skip_experiments: bool
     cpu_seconds: float
 
 

@@ -7,7 +7,7 @@ Requests travel the other way as pickles, which is safe because the worker trust
 import math
 import struct
 from array import array
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Mapping, Sequence, ValuesView
 from dataclasses import dataclass
 from json import JSONEncoder, loads
@@ -20,8 +20,10 @@ HEADER = struct.Struct("<II")
 MAX_TEXT_BYTES = 2_000_000
 MAX_ARRAY_BYTES = 16_000_000
 MAX_DEPTH = 20
-MAX_KEYS = 10_000  # keys can be chosen to collide, which makes building a dict quadratic
+MAX_KEYS = 10_000
+_MAX_COLLISIONS = 16  # keys can be chosen to collide, which makes building a dict quadratic
 
+_MAX_DIMENSIONS = 32
 _SCALARS = {type(None), bool, int, float, str}
 _DTYPES = {"b": "?", "i": "<i8", "u": "<i8", "f": "<f8"}
 _to_json = JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -59,7 +61,7 @@ def encode(value: Any) -> bytes:
 class _Encoder:
     def __init__(self) -> None:
         self.arrays = bytearray()
-        self.items = 0
+        self.items = self.cells = 0
 
     def flatten(self, value: Any, depth: int) -> Any:
         if type(value) in _SCALARS:
@@ -89,7 +91,8 @@ class _Encoder:
         return [v if type(v) in _SCALARS else self.flatten(v, depth + 1) for v in items]
 
     def _array(self, value: Any, depth: int) -> Any:
-        if len(self.arrays) + 8 * _cells(value.shape) > MAX_ARRAY_BYTES:
+        self.cells += cells(value.shape)
+        if 8 * self.cells > MAX_ARRAY_BYTES or value.ndim > _MAX_DIMENSIONS:
             raise Unsendable("it is far larger than any right answer")
         dtype = _DTYPES.get(value.dtype.kind)
         if dtype is None:
@@ -100,7 +103,7 @@ class _Encoder:
         return {"array": [dtype, value.shape]}
 
 
-def _cells(shape: Sequence[int]) -> int:
+def cells(shape: Sequence[int]) -> int:
     """Counts empty rows too: shape (10**9, 0) has no bytes, but cannot be listed."""
     return math.prod(max(length, 1) for length in shape)
 
@@ -112,6 +115,13 @@ def frame_size(header: bytes | bytearray) -> int:
     return int(HEADER.size + text + arrays)
 
 
+def memory_needed(frame: bytes) -> int:
+    """About the most bytes that the frame's value can take up, known without building it."""
+    text, arrays = HEADER.unpack_from(frame)
+    containers = sum(frame.count(mark, HEADER.size, HEADER.size + text) for mark in (b"[", b"{"))
+    return int(arrays + 12 * text + 60 * containers)
+
+
 def decode(frame: bytes) -> Any:
     try:
         if frame_size(frame) != len(frame):
@@ -120,6 +130,11 @@ def decode(frame: bytes) -> Any:
         return _Decoder(memoryview(frame)[end:]).build(loads(frame[HEADER.size : end]), 0)
     except (ValueError, TypeError, RecursionError, struct.error) as error:
         raise Garbled("a frame that is not plain data") from error
+
+
+def _require_spread(keys: list[Any]) -> None:
+    if len(keys) > _MAX_COLLISIONS and max(Counter(map(hash, keys)).values()) > _MAX_COLLISIONS:
+        raise Garbled("keys that collide")
 
 
 class _Decoder:
@@ -138,9 +153,14 @@ class _Decoder:
             case [("tuple", list(items))]:
                 return tuple(self._items(items, depth))
             case [("dict", list(pairs))] if len(pairs) <= MAX_KEYS:
-                return dict(self._items(pairs, depth))
+                pairs = self._items(pairs, depth)
+                if not all(type(pair) is tuple and len(pair) == 2 for pair in pairs):
+                    raise Garbled("a dict that is not of pairs")
+                _require_spread([key for key, _ in pairs])
+                return dict(pairs)
             case [("set", list(items))] if len(items) <= MAX_KEYS:
-                return set(self._items(items, depth))
+                _require_spread(items := self._items(items, depth))
+                return set(items)
             case [("opaque", str(name))]:
                 return Opaque(name[:60])
             case [("array", [dtype, list(shape)])] if dtype in _DTYPES.values():
@@ -151,9 +171,11 @@ class _Decoder:
         return [v if type(v) in _SCALARS else self.build(v, depth + 1) for v in items]
 
     def _array(self, dtype: str, shape: list[Any]) -> Any:
-        if len(shape) > 32 or not all(type(n) is int and 0 <= n < 2**32 for n in shape):
+        if len(shape) > _MAX_DIMENSIONS or not all(
+            type(n) is int and 0 <= n < 2**32 for n in shape
+        ):
             raise Garbled("an impossible shape")
-        self.cells += _cells(shape)
+        self.cells += cells(shape)
         if 8 * self.cells > MAX_ARRAY_BYTES:
             raise Garbled("arrays past the size limit")
         values = frombuffer(self.arrays, dtype, math.prod(shape))

@@ -49,6 +49,7 @@ class _Worker:
         self.replies = open(writing, "wb", closefd=False)  # noqa: SIM115
         self.sending = allocate_lock()
         self.deadline = math.inf
+        self.is_late = False
         self.labels: set[str] = set()
         self.prints = Prints()
 
@@ -64,13 +65,18 @@ class _Worker:
     def send(self, reply: list[Any]) -> None:
         frame = encode(reply)
         with self.sending:
+            if self.is_late and reply[:2] != ["failed", "timeout"]:
+                return  # one request gets one answer
+            self.deadline = math.inf
             self.replies.write(frame)
             self.replies.flush()
 
     def watch_clock(self, outermost: FrameType) -> None:
         """Says where an endless loop is. The grader keeps its own clock, in case we cannot."""
-        while process_time() < self.deadline:
+        while not self.is_late:
             sleep(0.05)
+            with self.sending:
+                self.is_late = process_time() >= self.deadline
         try:
             stacks = [list(walk_stack(frame))[::-1] for frame in sys._current_frames().values()]
             stack = next(s for s in stacks if any(frame is outermost for frame, _ in s))
@@ -83,7 +89,7 @@ class _Worker:
             self.send(["at", label, line])
             self.deadline = process_time() + request.cpu_seconds
 
-        importer = Importer(request, announce)
+        importer = self.importer = Importer(request, announce)
         self.labels = importer.labels
         seeding.reseed(0)
         self.module = importer.load()
@@ -95,7 +101,7 @@ class _Worker:
     def call(self, request: Call) -> None:
         function = vars(self.module).get(request.function)
         if not callable(function):
-            self.send(["failed", "missing", "", [], ""])
+            self.send(["failed", "missing", self.importer.lost.get(request.function, ""), [], ""])
             return
         ran: set[str] = set()
 
@@ -117,8 +123,8 @@ class _Worker:
             frames = self.own_frames(walk_tb(error.__traceback__))
             error.__traceback__ = None  # frees what a runaway call allocated
             outcome = "todo" if isinstance(error, NotImplementedError) else "error"
-            self.send(["failed", outcome, describe(error), frames, self.prints.take()])
-        self.deadline = math.inf
+            message = f"{describe(error)}\n{self.importer.cause_of(error)}".strip()
+            self.send(["failed", outcome, message, frames, self.prints.take()])
 
     def changed(self) -> bool:
         try:

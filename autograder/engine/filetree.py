@@ -56,6 +56,10 @@ def is_clutter(name: str) -> bool:
     return name.startswith(".") or name in _CLUTTER
 
 
+def _open(path: str) -> IO[bytes]:
+    return open(path, "rb")
+
+
 def folder_tree(root: Path, max_depth: int = MAX_DEPTH) -> FileTree:
     """Links are never followed: one could point at the solution."""
     tree = FileTree()
@@ -73,7 +77,7 @@ def folder_tree(root: Path, max_depth: int = MAX_DEPTH) -> FileTree:
             if entry.is_symlink():
                 tree.note(f"{path} is a link, and was left out. Send the file itself.")
             elif entry.is_file():
-                tree.add(path, functools.partial(open, entry.path, "rb"))
+                tree.add(path, functools.partial(_open, entry.path))
             elif entry.is_dir() and len(path.parts) <= max_depth:
                 folders.append(path)
         if len(folders) > MAX_FILES:

@@ -36,7 +36,7 @@ class Prints:
             if not (self._sink.full and (file or sys.stdout) is self._stream):
                 real_print(*values, file=file, **options)
 
-        builtins.print = quick_print  # type: ignore[assignment]
+        builtins.print = quick_print
 
     def _open(self) -> None:
         self._sink = _Sink()

@@ -76,7 +76,7 @@ SAME_AS_CLEAN = {
     "coding line": CLEAN | {QL: f"# coding: latin-1\n# é\n{LEARNING}".encode("latin-1", "replace")},
     "no coding line": CLEAN | {QL: f"# é\n{LEARNING}".encode("cp1252", "replace")},
     "a helper": importing("from helpers import rate") | {"helpers.py": RATE},
-    "a helper's helper": importing("from a import *") | {"a.py": "from b import rate", "b.py": RATE},
+    "two helpers": importing("from a import *") | {"a.py": "from b import rate", "b.py": RATE},
     "a relative import": importing("from .helpers import rate") | {"helpers.py": RATE},
     "a package": importing("from lib import maths", "maths.rate")
     | {"lib/__init__.py": "", "lib/maths.py": RATE},

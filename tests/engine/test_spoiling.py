@@ -62,7 +62,7 @@ BODIES = {
     "huge answer": ("return np.zeros(3 * 10**6), 0", "wrong", "far larger than any right answer"),
     "large answers": ("return np.zeros(10**6), 0", "wrong", "but has shape (1000000,)"),
     "many empty rows": ("return np.zeros((10**6, 0))", "wrong", "shape (1000000, 0)"),
-    "equal to everything": (EQUAL.format("") + "return Equal(), Equal()", "wrong", "<Equal object>"),
+    "equal to all": (EQUAL.format("") + "return Equal(), Equal()", "wrong", "<Equal object>"),
     "float equal to everything": (
         EQUAL.format("float") + "return [Equal()] * len(Q), Q.argmax(1)", "wrong", "got 0",
     ),

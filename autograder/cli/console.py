@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import io
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
@@ -33,20 +34,23 @@ def width() -> int:
     return max(40, min(shutil.get_terminal_size().columns, 100)) if sys.stdout.isatty() else 80
 
 
+def _is_coloured() -> bool:
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb" and not os.getenv("NO_COLOR")
+
+
+def styled(text: str, style: str) -> str:
+    """A style is a colour, "bold", or both. "marked" colours only the entries that end in *."""
+    if not (style and _is_coloured()):
+        return text
+    if style == "marked":
+        return re.sub(r"[^\s|]+\*", lambda entry: styled(entry[0], "bold red"), text)
+    return typer.style(text, fg=style.removeprefix("bold").strip() or None, bold="bold" in style)
+
+
 def show(lines: Iterable[tuple[str, str]]) -> None:
-    """Each line is a text and its style: a colour, "bold", or both."""
-    coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    coloured &= os.environ.get("TERM") != "dumb"
-
-    def styled(text: str, style: str) -> str:
-        if not (coloured and style):
-            return text
-        return typer.style(
-            text, fg=style.removeprefix("bold").strip() or None, bold="bold" in style
-        )
-
+    """Each line is a text and its style."""
     text = "\n".join(styled(*line) for line in lines)
-    if coloured:
+    if _is_coloured():
         typer.echo(text)  # which knows how to colour a Windows console
     else:
         print(text, flush=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from autograder.course.layout import Phase
+from autograder.engine.pictures import Figure
 
 Outcome = Literal[
     "passed",
@@ -41,6 +42,8 @@ class Failure:
     facts: dict[str, Any] = field(default_factory=dict)  # see `Wrong`
     arguments: dict[str, Any] = field(default_factory=dict)  # the case's
     staff_detail: str = ""
+    call: str = ""  # the failing call as Python, given that `case` holds the arguments
+    picture: Figure | None = None  # of the first failing case that can be drawn
 
 
 @dataclass
@@ -98,6 +101,7 @@ class Report:
     slowest_call: float = 0.0  # wall seconds
     rerun: str = "grade local"
     assignment_flag: str = ""
+    figures: list[Figure] = field(default_factory=list)  # drawn only when a page is asked for
 
     @property
     def score(self) -> float:

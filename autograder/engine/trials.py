@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any
 from unittest import SkipTest
 
+import numpy as np
 import pytest
 
 from autograder.engine.answers import Question
@@ -15,6 +16,7 @@ from autograder.engine.bench import Bench, Reply, Request
 from autograder.engine.collection import Check
 from autograder.engine.expect import NoAnswer, Wrong
 from autograder.engine.failures import CallFailed
+from autograder.engine.pictures import Figure, figure_of
 from autograder.engine.record import Case
 from autograder.engine.report import Failure, Outcome, Row
 from autograder.engine.text import brief, describe, printable
@@ -133,6 +135,7 @@ def fill_row(row: Row, check: Check, trials: list[Trial]) -> None:
     if check.mark("hide_errors") and row.outcome != "fault":
         row.failure = Failure(str(check.mark("hide_errors")))
         return
+    row.failure.picture = next(filter(None, map(_picture, failed)), None)
     row.failing_kinds = _kinds(failed)
     row.passing_kinds = [kind for kind in _kinds(trials) if kind not in row.failing_kinds]
 
@@ -147,6 +150,29 @@ def _kinds(trials: list[Trial]) -> list[str]:
     return list(
         dict.fromkeys(trial.case.kind for trial in trials if trial.case and trial.case.kind)
     )
+
+
+def _picture(trial: Trial) -> Figure | None:
+    if not (trial.case and isinstance(trial.error, Wrong) and trial.error.facts):
+        return None
+    figure = figure_of(trial.case.arguments, trial.error.facts)
+    return figure and figure._replace(title=f"Your answer to {trial.case.name}, drawn")
+
+
+def _call(request: Request, arguments: dict[str, Any]) -> str:
+    """Empty if an argument is neither the case's nor simple to write out."""
+    unused, words = dict(arguments), []
+    for value in request.arguments:
+        if name := next((name for name, own in unused.items() if own is value), None):
+            del unused[name]  # equal small numbers are one object
+            words.append(f"case.{name}")
+        elif isinstance(value, np.random.Generator):
+            words.append("np.random.default_rng()")
+        elif type(value) in (int, float, bool, type(None)):
+            words.append(repr(value))
+        else:
+            return ""
+    return f"{request.function}({', '.join(words)})"
 
 
 def _failure(trial: Trial) -> Failure:
@@ -168,6 +194,7 @@ def _failure(trial: Trial) -> Failure:
         failure.case, failure.kind = trial.case.name, trial.case.kind
         failure.arguments = trial.case.arguments
         failure.inputs = [describe(name, value) for name, value in failure.arguments.items()]
+        failure.call = _call(trial.requests[-1], failure.arguments) if trial.requests else ""
     elif trial.requests:
         request = trial.requests[-1]
         failure.inputs = [f"{request.function}({', '.join(map(brief, request.arguments))})"]

@@ -4,8 +4,10 @@ import textwrap
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from autograder.engine.pictures import Figure
 from autograder.engine.report import Failure, Finding, Report, Row, total
 from autograder.engine.text import listing, number
+from autograder.reporting.grid_text import WRONG, grid_lines
 
 WIDTH = 80
 MAX_PRINTED_LINES = 10
@@ -25,11 +27,12 @@ STATUS = {
 
 
 class Block(NamedTuple):
-    """Prose is wrapped to fit. Code keeps its lines and their indentation."""
+    """Prose is wrapped to fit. Code keeps its lines and their indentation. A command is never cut."""
 
     heading: str
     text: str
-    kind: Literal["prose", "code", "mistake", "verdict"] = "prose"
+    kind: Literal["prose", "code", "mistake", "verdict", "command", "picture"] = "prose"
+    figure: Figure | None = None  # of a picture, whose text is its caption
 
 
 def points(rows: list[Row]) -> str:
@@ -52,11 +55,28 @@ def blocks_for(row: Row, report: Report, with_finding: bool = True) -> list[Bloc
             f"Fails on: {', '.join(row.failing_kinds)}.\nPasses on: {', '.join(row.passing_kinds)}."
         )
         blocks.append(Block("Kinds of case", kinds))
+    if row.failure.case:
+        code = f"{loading_line(row.failure.case, report.assignment_flag)}\n{row.failure.call}"
+        blocks.append(Block("Debug it in Python", code.rstrip(), "command"))
     if row.outcome not in ("missing", "fault"):
-        hidden = " --hidden" if row.phase == "hidden" else ""
-        command = f"{report.rerun} -q {row.function}{hidden}{report.assignment_flag}"
-        blocks.append(Block("Run it again", command, "code"))
+        blocks.append(Block("Run it again", rerun_command(row, report), "command"))
     return blocks
+
+
+def rerun_command(row: Row, report: Report) -> str:
+    hidden = " --hidden" if row.phase == "hidden" else ""
+    return f"{report.rerun} -q {row.function}{hidden}{report.assignment_flag}"
+
+
+def loading_line(case: str, assignment_flag: str) -> str:
+    names = [case, *assignment_flag.split(maxsplit=1)[1:]]
+    return f"from autograder import load_case; case = load_case({', '.join(map(repr, names))})"
+
+
+def picture_block(figure: Figure) -> Block:
+    has_wrong = any(cell.wrong for grid in figure.grids for cell in grid.cells)
+    caption = figure.caption + f" A {WRONG} marks what is wrong." * has_wrong
+    return Block(figure.title, caption, "picture", figure)
 
 
 def waiting_for(row: Row) -> str | None:
@@ -103,6 +123,8 @@ def _failure_blocks(row: Row, failure: Failure) -> Iterator[Block]:
     yield Block("What went wrong", failure.message, "verdict")
     if failure.working:
         yield Block("By hand", failure.working, "code")
+    if failure.picture:
+        yield picture_block(failure.picture)
     if failure.frames:
         lines = [f"{f.file}, line {f.line}, in {f.function}\n  {f.code}" for f in failure.frames]
         yield Block(
@@ -129,10 +151,16 @@ def _packed(inputs: list[str]) -> list[str]:
 def lines_of(block: Block, width: int, indent: str = "") -> list[str]:
     """The block's text, without its heading."""
     lines = []
+    if block.figure:
+        room = width - len(indent)
+        lines = [(indent + line).rstrip() for line in grid_lines(block.figure, room)]
+        if not lines:
+            text = "It is too wide to draw here. `grade local --html FILE` has room for it."
+            block = Block("", text)
     for line in block.text.splitlines():
         own = indent + line[: len(line) - len(line.lstrip())][: width // 2]
         runs_on = own + ("    " if block.kind == "code" else "")
-        if len(indent + line) <= width or block.heading == "Run it again":
+        if len(indent + line) <= width or block.kind == "command":
             lines.append(indent + line)
         else:
             lines += textwrap.wrap(

@@ -45,13 +45,16 @@ def summary(report: Report) -> str:
 
 def _test(row: Row, report: Report, for_gradescope: bool) -> dict[str, Any]:
     hidden = " (hidden)" if row.phase == "hidden" else ""
+    blocks = blocks_for(row, report)
+    if for_gradescope and hidden:  # students do not have the hidden cases to run
+        blocks = [block for block in blocks if block.kind != "command"]
     test = {
         "name": f"{row.function}: {row.title}{hidden}",
         "number": row.number,
         "score": row.score,
         "max_score": row.max_score,
         "status": "passed" if row.passed else "failed",
-        "output": printable(as_text(blocks_for(row, report)))[:MAX_OUTPUT_CHARACTERS],
+        "output": printable(as_text(blocks))[:MAX_OUTPUT_CHARACTERS],
         "tags": row.tags,
         "visibility": row.visibility,
     }

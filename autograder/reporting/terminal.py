@@ -10,11 +10,13 @@ from autograder.reporting.feedback import (
     Block,
     blocks_for,
     lines_of,
+    picture_block,
     points,
     waiting_for,
 )
 
 MAX_FAILURES_SHOWN = 3
+MARKED = "marked"  # the style of a picture's lines, in which only what is wrong has a colour
 _COLOURS = {"passed": "green", "excused": "yellow", "todo": "cyan"}
 _HEADING_STYLES = {"mistake": "bold yellow", "verdict": "bold red"}
 
@@ -26,49 +28,75 @@ class Line(NamedTuple):
 
 def render(report: Report, width: int = 80) -> list[Line]:
     functions = report.by_function()
-    lines = [Line(report.title, "bold"), Line(), *_summary(report, width)]
+    lines = [Line(report.title, "bold"), Line(), *summary(report, width)]
     for note in report.notes:
-        lines += [Line(), *_prose(f"Note: {note}", width, "yellow")]
-    failing = _failures_to_explain(report)
+        lines += [Line(), *prose(f"Note: {note}", width, "yellow")]
+    failing = failures_to_explain(report)
     for row in failing[:MAX_FAILURES_SHOWN]:
         lines += _failure(row, functions[row.function], report, width)
     if rest := [row.function for row in failing[MAX_FAILURES_SHOWN:]]:
         command = f"{report.rerun} -q {rest[0]}{report.assignment_flag}"
         text = f"Also failing: {listing(rest)}. For the details of one, run:"
-        lines += [Line(), *_prose(text, width), Line(f"  {command}")]
+        lines += [Line(), *prose(text, width), Line(f"  {command}")]
     return [*lines, Line(), *_footer(report, width, bool(failing))]
 
 
-def _prose(text: str, width: int, style: str = "") -> list[Line]:
+def prose(text: str, width: int, style: str = "") -> list[Line]:
     return [Line(line, style) for line in lines_of(Block("", text), width)]
 
 
-def _first_failure(rows: list[Row]) -> Row:
+def spokesman(rows: list[Row]) -> Row:
     """The row that speaks for a function."""
     return min(rows, key=lambda row: (row.outcome != "fault", row.outcome == "passed", row.passed))
 
 
-def _summary(report: Report, width: int) -> Iterator[Line]:
+def status_text(row: Row) -> str:
+    status = STATUS[row.outcome]
+    if needed := waiting_for(row):
+        return f"waiting for {needed}"
+    if row.finding and row.finding.inherited:
+        return f"{status}: see {row.finding.calls_wrong[0]}"
+    if row.finding and row.mistakes:
+        return f"{status}: {listing(row.mistakes, 'or' if row.finding.either else 'and')}"
+    return status
+
+
+def count_text(row: Row) -> str:
+    return f" It fails {row.failed_cases} of {row.cases} cases." if row.cases > 1 else ""
+
+
+def score_text(report: Report) -> str:
+    hidden = [row for row in report.rows if row.phase == "hidden"]
+    public = [row for row in report.rows if row.phase == "public"]
+    parts = f" ({points(public)} public, {points(hidden)} hidden)" if hidden else ""
+    return f"Score: {points(report.rows)}{parts}"
+
+
+def ungraded_text(report: Report) -> str:
+    return (
+        f"Another {total([report.ungraded_points]):g} points of the assignment lie in hidden "
+        "checks, which run when you submit."
+    )
+
+
+def next_to_write(report: Report) -> Row | None:
+    return next((r for r in report.rows if r.outcome == "todo" and not waiting_for(r)), None)
+
+
+def summary(report: Report, width: int) -> Iterator[Line]:
     functions = report.by_function()
     name_width = max(map(len, functions), default=0)
     for function, rows in functions.items():
-        row = _first_failure(rows)
-        status = STATUS[row.outcome]
-        if needed := waiting_for(row):
-            status = f"waiting for {needed}"
-        elif row.finding and row.finding.inherited:
-            status += f": see {row.finding.calls_wrong[0]}"
-        elif row.finding and row.mistakes:
-            status += f": {listing(row.mistakes, 'or' if row.finding.either else 'and')}"
+        row = spokesman(rows)
         head = f"  {function:<{name_width}}  {points(rows):>7}  "
-        first, *more = lines_of(Block("", status), max(width - len(head), 30))
+        first, *more = lines_of(Block("", status_text(row)), max(width - len(head), 30))
         for text in [head + first, *(" " * len(head) + line for line in more)]:
             yield Line(text, _COLOURS.get(row.outcome, "red"))
 
 
-def _failures_to_explain(report: Report) -> list[Row]:
+def failures_to_explain(report: Report) -> list[Row]:
     """One row a function, causes before their effects, and each shared message once."""
-    rows = [_first_failure(rows) for rows in report.by_function().values()]
+    rows = [spokesman(rows) for rows in report.by_function().values()]
     failing = [row for row in rows if not row.passed and row.outcome != "todo"]
     alone = len(rows) == 1
     shown: dict[str, Row] = {}
@@ -80,42 +108,49 @@ def _failures_to_explain(report: Report) -> list[Row]:
 
 
 def _failure(row: Row, siblings: list[Row], report: Report, width: int) -> Iterator[Line]:
-    blocks = blocks_for(row, report)
     if row.failure and any(row.failure.message in note for note in report.notes):
         return  # a syntax error, which the note has given
     hidden = " (hidden)" if row.phase == "hidden" else ""
     yield Line()
     yield Line(f"--- {row.function}{hidden} ".ljust(width, "-"), "bold")
     if row.outcome != "missing":
-        count = f" It fails {row.failed_cases} of {row.cases} cases." if row.cases > 1 else ""
-        yield from _prose(f"Check: {row.title}.{count}", width)
+        yield from prose(f"Check: {row.title}.{count_text(row)}", width)
+    yield from block_lines(explanation(row, siblings, report), width)
+
+
+def explanation(row: Row, siblings: list[Row], report: Report) -> list[Block]:
+    """The row's feedback, with what the function's other checks add to it."""
+    blocks = blocks_for(row, report)
+    commands = [block for block in blocks if block.kind == "command"]
+    blocks = [block for block in blocks if block.kind != "command"]
     others = [r.title for r in siblings if not r.passed and r.title != row.title]
     if others and row.outcome == "wrong":
-        blocks.insert(-1, Block("Other checks that it fails", "\n".join(dict.fromkeys(others))))
+        blocks.append(Block("Other checks that it fails", "\n".join(dict.fromkeys(others))))
+        pictures = [r.failure.picture for r in siblings if r.failure and r.failure.picture]
+        if pictures and not any(block.figure for block in blocks):
+            blocks.append(picture_block(pictures[0]))
     if row.failure and row.failure.staff_detail:
-        blocks.append(Block("For staff", row.failure.staff_detail, "code"))
+        commands.append(Block("For staff", row.failure.staff_detail, "code"))
+    return [*blocks, *commands]
+
+
+def block_lines(blocks: list[Block], width: int) -> Iterator[Line]:
     for block in blocks:
         yield Line()
         if block.heading:
-            yield from _prose(block.heading, width, _HEADING_STYLES.get(block.kind, "bold"))
-        yield from map(Line, lines_of(block, width, "  "))
+            yield from prose(block.heading, width, _HEADING_STYLES.get(block.kind, "bold"))
+        for text in lines_of(block, width, "  "):
+            yield Line(text, MARKED if block.figure else "")
 
 
 def _footer(report: Report, width: int, has_failures: bool) -> Iterator[Line]:
-    hidden = [row for row in report.rows if row.phase == "hidden"]
-    public = [row for row in report.rows if row.phase == "public"]
-    parts = f" ({points(public)} public, {points(hidden)} hidden)" if hidden else ""
     style = "bold green" if all(row.passed for row in report.rows) else "bold"
-    yield Line(f"Score: {points(report.rows)}{parts}", style)
+    yield Line(score_text(report), style)
     if report.ungraded_points:
-        yield from _prose(
-            f"Another {total([report.ungraded_points]):g} points of the assignment lie in hidden "
-            "checks, which run when you submit.",
-            width,
-        )
-    todo = next((r for r in report.rows if r.outcome == "todo" and not waiting_for(r)), None)
+        yield from prose(ungraded_text(report), width)
+    todo = next_to_write(report)
     if todo and not has_failures:
         word = "Next" if report.score else "Begin"
         yield Line()
-        yield from _prose(f"{word}: write {todo.function} in {report.files[todo.function]}.", width)
+        yield from prose(f"{word}: write {todo.function} in {report.files[todo.function]}.", width)
         yield Line(f"Then run: {report.rerun} -q {todo.function}{report.assignment_flag}")

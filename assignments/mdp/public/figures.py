@@ -1,0 +1,105 @@
+"""The figures of `grade local --html`: your own functions at work on a grid. They earn nothing."""
+
+import numpy as np
+
+from autograder.checks import as_array, as_pair
+from autograder.engine.pictures import Chart, Series, figure
+from autograder.rl.episodes import relive
+from autograder.rl.grids import START, start_of
+from autograder.rl.judges import as_actions
+from autograder.rl.pictures import compare_endings, grid, legend
+from autograder.rl.worlds import SimulatedWorld
+
+from .test_learning import generator
+from .test_planning import ENOUGH_ITERATIONS, TOL
+
+ITERATIONS = 20
+SNAPSHOTS = (1, 2, 4, 8)
+STEPS, EPISODE_LIMIT, EPSILON, C = 3000, 40, 0.15, 5.0
+EPISODES_AVERAGED = 25
+
+
+def on_a_grid(cases):
+    """(name, mdp, starting policy), or None if no such case is a grid."""
+    for case in cases("convergence"):
+        mdp = case.arguments["mdp"]
+        if START in "".join(mdp.layout):
+            return case.name, mdp, case.arguments["policy"]
+    return None
+
+
+@figure("policy_iteration")
+def solved_grid(student, reference, cases):
+    """Your policy iteration on a grid."""
+    if not (found := on_a_grid(cases)):
+        return None
+    name, mdp, policy = found
+    got = as_pair(student.policy_iteration(mdp, policy, TOL, ENOUGH_ITERATIONS), "(U, policy)")
+    drawn = compare_endings(mdp, got, reference.endings(mdp, policy, TOL, ENOUGH_ITERATIONS)[0])
+    return f"The case is {name}. {drawn.caption} {legend(mdp)}", drawn.panels
+
+
+@figure("policy_iteration")
+def settling(student, reference, cases):
+    """Your U, iteration by iteration."""
+    if not (found := on_a_grid(cases)):
+        return None
+    _, mdp, start = found
+    utilities, policies = [], [start]
+    for count in range(1, ITERATIONS + 1):
+        U, policy = as_pair(student.policy_iteration(mdp, start, TOL, count), "(U, policy)")
+        utilities.append(as_array(U, (mdp.n_states,), "U"))
+        policies.append(as_actions(policy, (mdp.n_states,), mdp.n_actions, "policy"))
+    history = np.transpose(utilities).tolist()
+    lines = [Series(f"U({s})", history[s]) for s in np.flatnonzero(~mdp.terminal)]
+    changes = np.count_nonzero(np.diff(policies, axis=0), axis=1).tolist()
+    return "U goes on moving after the policy has stopped changing.", [
+        Chart("Utilities", "iteration", lines),
+        Chart("States that changed their action", "iteration", [Series("states", changes, "dots")]),
+        *(grid(mdp, f"After iteration {i}", utilities[i - 1], policies[i]) for i in SNAPSHOTS),
+    ]
+
+
+@figure("q_learning")
+def learning(student, reference, cases):
+    """Your Q-learner on the grid."""
+    if not (found := on_a_grid(cases)):
+        return None
+    _, mdp, policy = found
+    start = start_of(mdp.layout)
+    env = SimulatedWorld(mdp, [start], EPISODE_LIMIT, STEPS, 0)
+    Q, logs = student.q_learning.watch(env, STEPS, mdp.gamma, EPSILON, C, generator())
+    taken = relive(env, logs, STEPS)
+    Q = as_array(Q, (mdp.n_states, mdp.n_actions), "Q")
+    optimal_U, optimal_policy, _ = reference.endings(mdp, policy, TOL, ENOUGH_ITERATIONS)[0]
+    returns = returns_by_episode(taken, mdp.gamma)
+    recent = [np.mean(returns[:k][-EPISODES_AVERAGED:]) for k in range(1, len(returns) + 1)]
+    series = [
+        Series("each episode", returns, "dots"),
+        Series(f"mean of the last {EPISODES_AVERAGED}", recent),
+        Series("U* at the start", [optimal_U[start]] * len(returns), "dashed"),
+    ]
+    visits = np.bincount([start, *(step.s_next for step in taken)], minlength=mdp.n_states)
+    visits[start] += len(returns)
+    caption = (
+        f"It took {STEPS:,} steps with ε = {EPSILON} and c = {C:g}. Exploring keeps its mean "
+        "return below the best possible, and it learns least where it seldom goes. "
+        "So Q need not match the optimum."
+    )
+    return caption, [
+        Chart("Discounted return", "episode", series),
+        grid(mdp, "Visits", visits)._replace(scale="visits"),
+        grid(mdp, "Learned: the best Q and its action", Q.max(axis=1), Q.argmax(axis=1)),
+        grid(mdp, "Optimal", optimal_U, optimal_policy),
+    ]
+
+
+def returns_by_episode(taken, gamma):
+    """Of the episodes that ended."""
+    returns, rewards = [], []
+    for step in taken:
+        rewards.append(step.r)
+        if step.terminated or step.truncated:
+            returns.append(sum(r * gamma**k for k, r in enumerate(rewards)))
+            rewards = []
+    return returns

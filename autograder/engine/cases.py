@@ -1,0 +1,57 @@
+"""Finding a recorded case by the name that a report gave it."""
+
+import difflib
+import pickle
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+from autograder.course.layout import PHASES, Assignment, Phase, find_course, load_assignment
+from autograder.engine.record import Case, Record
+from autograder.errors import UsageError
+from autograder.sandbox.calling import pack
+
+
+def case_sets(assignment: Assignment, phase: Phase) -> dict[str, list[Case]]:
+    record = Record(assignment, phase)
+    return {name: record.cases(name) for name in record.names("case")}
+
+
+def find_case(assignment: Assignment, name: str) -> Case:
+    """A hidden case is found only by its whole name, and only where the staff's files are."""
+    wanted = _spelling(name)
+    public: list[str] = []
+    for phase in PHASES:
+        cases = [case for cases in case_sets(assignment, phase).values() for case in cases]
+        public = public or [case.name for case in cases]
+        for matches in (lambda c: c.name == name, lambda c: _spelling(c.name) == wanted):
+            if case := next(filter(matches, cases), None):
+                return case
+    if wanted.startswith("hidden-") and not assignment.suite("hidden").is_dir():
+        raise UsageError(f"{name} is a hidden case: only the course staff have those.")
+    close = difflib.get_close_matches(wanted, public, 1)
+    advice = f" Did you mean {close[0]}?" if close else ""
+    raise UsageError(
+        f"The assignment {assignment.name} has no case {name}.{advice} "
+        f"`{assignment.command('show')}` lists them."
+    )
+
+
+def _spelling(name: str) -> str:
+    return "-".join(name.lower().replace("_", " ").split())
+
+
+def load(name: str, assignment_name: str | None) -> SimpleNamespace:
+    assignment = load_assignment(assignment_name, _course_of_script())
+    arguments = find_case(assignment, name).arguments
+    (fresh,) = pickle.loads(pack((arguments,)))  # writable, as a worker's copies are
+    return SimpleNamespace(**fresh)
+
+
+def _course_of_script() -> Path | None:
+    """A debugger may run a student's file from any working folder."""
+    script = getattr(sys.modules["__main__"], "__file__", None)
+    try:
+        return find_course()
+    except UsageError:
+        return Path(script).parent if script else None

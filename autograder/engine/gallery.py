@@ -1,0 +1,59 @@
+"""Draws the figures of an assignment's public/figures.py, from calls to a confined submission."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from autograder.engine.failures import CallFailed
+from autograder.engine.grader import Grader
+from autograder.engine.intake import Submission
+from autograder.engine.pictures import Figure
+from autograder.engine.report import Report, Row
+from autograder.engine.text import printable
+from autograder.errors import CourseError, UsageError
+
+_NOT_WORTH_CALLING = {
+    "todo": "This is drawn once {} is written.",
+    "missing": "This is drawn once {} is written.",
+    "timeout": "This is drawn once {} finishes in time.",
+}
+
+
+def draw_figures(
+    grader: Grader, submission: Submission, report: Report, trusted: bool
+) -> list[Figure]:
+    """For the functions in the report, on public cases only. No figure changes a score."""
+    session, path = grader.session, grader.assignment.suite("public") / "figures.py"
+    if not path.exists():
+        return []
+    suite, graded = session.suites["public"], report.by_function()
+    runner = grader.runner_for(submission, trusted)
+    try:
+        with session.bench.using(runner.ask, suite.reference):
+            given = (session.bench.student, session.bench.reference, suite.record.cases)
+            figures = [
+                _draw(draw, given, graded[draw.__figure_of__])
+                for draw in vars(session.import_beside_suite("figures")).values()
+                if getattr(draw, "__figure_of__", None) in graded
+            ]
+    except UsageError:
+        raise
+    except Exception as error:
+        raise CourseError(f"{path}: {type(error).__name__}: {error}. Mend that file.") from error
+    finally:
+        runner.close()
+        session.bench.forget()
+    return [figure for figure in figures if figure]
+
+
+def _draw(draw: Callable[..., Any], given: tuple[Any, ...], rows: list[Row]) -> Figure | None:
+    title = (inspect.getdoc(draw) or draw.__name__).splitlines()[0].removesuffix(".")
+    for row in rows:
+        if row.phase == "public" and row.outcome in _NOT_WORTH_CALLING:
+            return Figure(title, _NOT_WORTH_CALLING[row.outcome].format(row.function))
+    try:
+        drawn = draw(*given)
+    except (CallFailed, AssertionError) as failure:
+        reason = printable(str(failure)[:600])
+        return Figure(title, f"This cannot be drawn until {rows[0].function} works. {reason}")
+    return Figure(title, *drawn) if drawn else None

@@ -1,0 +1,118 @@
+"""Lays utilities, policies and action values out on the cells of a grid world."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from autograder.engine.expect import Wrong, as_array, expect_close
+from autograder.engine.pictures import Cell, Figure, Grid, Value
+from autograder.rl.grids import CLIFF, OPEN, START
+from autograder.rl.judges import as_actions, expect_policy
+from autograder.rl.mdp import MDP, MOVES, WALL, cells_of
+
+DIRECTIONS = list(MOVES)
+YOURS, EXPECTED = "Yours", "Expected"
+
+
+def draw(mdp: MDP, arguments: dict[str, Any], facts: dict[str, Any]) -> Figure | None:
+    """The case itself or, given the facts of a Wrong, the answer beside the expected one."""
+    policy = arguments.get("policy")
+    policy = policy if np.shape(policy) == (mdp.n_states,) else None
+    if not facts:
+        return _case(mdp, arguments.get("U"), policy)
+    if "pair" in facts and "ending" in facts:
+        try:
+            return compare_endings(mdp, facts["pair"], facts["ending"])
+        except Wrong:
+            policy = None  # half of the pair cannot be drawn, and the other may be
+    if not facts.keys() >= {"name", "got", "expected", "wrong"}:
+        return None
+    got, expected, wrong = (np.asarray(facts[key]) for key in ("got", "expected", "wrong"))
+    if got.shape not in ((mdp.n_states,), (mdp.n_states, mdp.n_actions)):
+        return None
+    if got.dtype.kind == "i" and got.ndim == 1:
+        yours = grid(mdp, YOURS, policy=got, wrong_actions=wrong)
+        return Figure("", "Arrows show the policy.", [yours, grid(mdp, EXPECTED, policy=expected)])
+    caption = f"Numbers show {facts['name']}"
+    if got.ndim == 2:
+        caption, policy = f"{caption}, for each direction", None
+    elif policy is not None:
+        caption += ", and arrows the policy that was given"
+    panels = [grid(mdp, YOURS, got, policy, wrong), grid(mdp, EXPECTED, expected, policy)]
+    return Figure("", f"{caption}.", panels)
+
+
+def compare_endings(mdp: MDP, pair: Sequence[Any], ending: Sequence[Any]) -> Figure:
+    """(U, policy) beside the right (U, policy, action values). Raises Wrong if it is malformed."""
+    U = as_array(pair[0], (mdp.n_states,), "U")
+    policy = as_actions(pair[1], (mdp.n_states,), mdp.n_actions, "policy")
+    right_U, right_policy, values = ending
+    wrong = _wrong_entries(lambda: expect_close(U, right_U))
+    wrong_actions = _wrong_entries(lambda: expect_policy(policy, right_policy, values))
+    yours = grid(mdp, YOURS, U, policy, wrong, wrong_actions)
+    caption = "Numbers show U, and arrows the policy."
+    return Figure("", caption, [yours, grid(mdp, EXPECTED, right_U, right_policy)])
+
+
+def _wrong_entries(judge: Callable[[], None]) -> Any:
+    try:
+        judge()
+    except Wrong as failure:
+        return failure.facts["wrong"]
+    return None
+
+
+def grid(
+    mdp: MDP,
+    title: str,
+    values: Any = None,
+    policy: Any = None,
+    wrong: Any = None,
+    wrong_actions: Any = None,
+) -> Grid:
+    """`values` has shape (S,) or (S, A), and so has the mask `wrong`."""
+    wrong = np.zeros(np.shape(values), bool) if wrong is None else wrong
+    wrong_actions = np.zeros(mdp.n_states, bool) if wrong_actions is None else wrong_actions
+
+    def cell(s: int, label: str) -> Cell:
+        shown: tuple[Value, ...] = ()
+        if np.ndim(values) == 1:
+            shown = (Value(values[s].item(), "", bool(wrong[s])),)
+        elif np.ndim(values) == 2:
+            shown = tuple(map(Value, values[s].tolist(), DIRECTIONS, wrong[s].tolist()))
+        has_arrow = policy is not None and (not mdp.terminal[s] or wrong_actions[s])
+        arrow = DIRECTIONS[int(policy[s])] if has_arrow else ""
+        return Cell(label, shown, arrow, bool(wrong_actions[s]))
+
+    return _laid_out(mdp, title, cell)
+
+
+def _laid_out(mdp: MDP, title: str, cell: Callable[[int, str], Cell]) -> Grid:
+    rows: list[list[Cell | None]] = [[None] * len(row) for row in mdp.layout]
+    for s, (row, column) in enumerate(cells_of(mdp.layout)):
+        rows[row][column] = cell(s, f"{s} {mdp.layout[row][column]}".removesuffix(f" {OPEN}"))
+    return Grid(title, rows)
+
+
+def _case(mdp: MDP, U: Any, policy: Any) -> Figure:
+    def arrival(s: int, label: str) -> Cell:
+        possible = (mdp.P[:, :, s] > 0) & ~mdp.terminal[:, None]
+        rewards = np.unique(mdp.R[:, :, s][possible])[::-1]
+        return Cell(label, tuple(map(Value, rewards.tolist())))
+
+    panels = [_laid_out(mdp, "Reward for arriving", arrival)._replace(scale="reward")]
+    U = U if np.shape(U) == (mdp.n_states,) else None
+    if given := [name for name, value in (("U", U), ("policy", policy)) if value is not None]:
+        panels.append(grid(mdp, f"The given {' and '.join(given)}", U, policy))
+    return Figure("", legend(mdp), panels)
+
+
+def legend(mdp: MDP) -> str:
+    marks = "".join(mdp.layout)
+    states = marks.replace(WALL, "")
+    meanings = {START: "is the start", CLIFF: f"is a cliff, and leads back to {START}"}
+    meanings |= {states[s]: "ends the episode" for s in np.flatnonzero(mdp.terminal)}
+    actions = ", ".join(f"{a} {direction}" for a, direction in enumerate(DIRECTIONS))
+    notes = [f"{mark} {meaning}." for mark, meaning in meanings.items() if mark in marks]
+    return " ".join(["Each cell has its state's number.", *notes, f"The actions are {actions}."])

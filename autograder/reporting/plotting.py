@@ -26,7 +26,11 @@ class Plot(NamedTuple):
 def plot(chart: Chart) -> Plot:
     """Values that are not finite are left out."""
     lines = [
-        [(x, max(-_LARGEST, min(y, _LARGEST))) for x, y in enumerate(s.values, 1) if math.isfinite(y)]
+        [
+            (x, max(-_LARGEST, min(y, _LARGEST)))
+            for x, y in enumerate(s.values, 1)
+            if math.isfinite(y)
+        ]
         for s in chart.series
     ]
     heights = [y for line in lines for _, y in line] or [0.0]

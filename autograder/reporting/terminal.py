@@ -17,7 +17,7 @@ from autograder.reporting.feedback import (
 
 MAX_FAILURES_SHOWN = 3
 MARKED = "marked"  # the style of a picture's lines, in which only what is wrong has a colour
-_COLOURS = {"passed": "green", "excused": "yellow", "todo": "cyan"}
+_COLOURS = {"passed": "green", "excused": "yellow", "todo": "cyan", "not-run": ""}
 _HEADING_STYLES = {"mistake": "bold yellow", "verdict": "bold red"}
 
 
@@ -33,7 +33,9 @@ def render(report: Report, width: int = 80) -> list[Line]:
         lines += [Line(), *prose(f"Note: {note}", width, "yellow")]
     failing = failures_to_explain(report)
     for row in failing[:MAX_FAILURES_SHOWN]:
-        lines += _failure(row, functions[row.function], report, width)
+        if not is_in_notes(row, report):
+            lines += failure_heading(row, width)
+            lines += block_lines(explanation(row, functions[row.function], report), width)
     if rest := [row.function for row in failing[MAX_FAILURES_SHOWN:]]:
         command = f"{report.rerun} -q {rest[0]}{report.assignment_flag}"
         text = f"Also failing: {listing(rest)}. For the details of one, run:"
@@ -83,13 +85,14 @@ def next_to_write(report: Report) -> Row | None:
     return next((r for r in report.rows if r.outcome == "todo" and not waiting_for(r)), None)
 
 
-def summary(report: Report, width: int) -> Iterator[Line]:
+def summary(report: Report, width: int, not_run: str = STATUS["not-run"]) -> Iterator[Line]:
     functions = report.by_function()
     name_width = max(map(len, functions), default=0)
     for function, rows in functions.items():
         row = spokesman(rows)
         head = f"  {function:<{name_width}}  {points(rows):>7}  "
-        first, *more = lines_of(Block("", status_text(row)), max(width - len(head), 30))
+        status = not_run if row.outcome == "not-run" else status_text(row)
+        first, *more = lines_of(Block("", status), max(width - len(head), 30))
         for text in [head + first, *(" " * len(head) + line for line in more)]:
             yield Line(text, _COLOURS.get(row.outcome, "red"))
 
@@ -107,15 +110,17 @@ def failures_to_explain(report: Report) -> list[Row]:
     return list(shown.values())
 
 
-def _failure(row: Row, siblings: list[Row], report: Report, width: int) -> Iterator[Line]:
-    if row.failure and any(row.failure.message in note for note in report.notes):
-        return  # a syntax error, which the note has given
+def is_in_notes(row: Row, report: Report) -> bool:
+    """As a syntax error is."""
+    return bool(row.failure and any(row.failure.message in note for note in report.notes))
+
+
+def failure_heading(row: Row, width: int) -> Iterator[Line]:
     hidden = " (hidden)" if row.phase == "hidden" else ""
     yield Line()
     yield Line(f"--- {row.function}{hidden} ".ljust(width, "-"), "bold")
     if row.outcome != "missing":
         yield from prose(f"Check: {row.title}.{count_text(row)}", width)
-    yield from block_lines(explanation(row, siblings, report), width)
 
 
 def explanation(row: Row, siblings: list[Row], report: Report) -> list[Block]:

@@ -1,0 +1,137 @@
+"""`grade local --watch`: grades each save, and shows nothing that an earlier save earned."""
+
+import contextlib
+import sys
+import time
+from dataclasses import replace
+from typing import NoReturn
+
+from autograder.cli.saves import Saved, Saves
+from autograder.cli.screen import Screen
+from autograder.cli.work import Work
+from autograder.course.layout import load_assignment
+from autograder.engine.grader import Grader, with_grader
+from autograder.engine.intake import Submission
+from autograder.engine.parts import Part, parts_of
+from autograder.engine.report import Report
+from autograder.errors import UsageError
+from autograder.reporting import focus
+
+_PATIENCE_SECONDS = 0.25  # a slower run shows the function in focus ahead of the rest
+
+
+class Superseded(Exception):
+    """There is a newer save than the one being graded."""
+
+
+def keep_grading(work: Work, hidden: bool) -> NoReturn:
+    """Until Ctrl-C. Once it has graded, it waits for a broken course to be mended."""
+    sys.dont_write_bytecode = True  # or a suite edited twice in one second could load stale
+    work.read()
+    with Screen() as screen:
+        watcher = Watcher(Saves(work), screen)
+        while True:
+            saved = watcher.saves.look()
+            try:
+                assignment = load_assignment(work.assignment.name, work.assignment.course)
+                watcher.saves.work = replace(work, assignment=assignment)
+                watcher.saves.work.require_sound()
+                with_grader(assignment, lambda g, s=saved: watcher.serve(g, s), hidden=hidden)  # type: ignore[misc]
+            except UsageError as error:
+                if not watcher.has_graded:
+                    raise
+                watcher.show_problem(str(error))
+                watcher.wait_for_change(saved)
+
+
+class Watcher:
+    def __init__(self, saves: Saves, screen: Screen) -> None:
+        self.saves, self.screen = saves, screen
+        self.has_graded = False
+
+    def serve(self, grader: Grader, loaded: Saved) -> None:
+        """Returns when the course is no longer the one that `grader` has loaded."""
+        graded: dict[Part, Report] = {}
+        while (saved := self.saves.latest()).course == loaded.course:
+            with contextlib.suppress(Superseded):
+                if isinstance(saved.submission, str):
+                    self.show_problem(saved.submission)
+                else:
+                    self.grade(grader, saved, saved.submission, graded)
+                self.wait_for_change(saved)
+        self.screen.show(focus.message_view("The assignment has changed. Loading it again..."))
+
+    def grade(
+        self, grader: Grader, saved: Saved, submission: Submission, graded: dict[Part, Report]
+    ) -> None:
+        report = Run(self.saves, saved, self.screen, grader).grade(submission, graded)
+        self.screen.show(focus.view(report, f"Graded at {time.strftime('%H:%M:%S')}."))
+        self.saves.work.save(grader, submission, report)
+        self.has_graded = True
+
+    def show_problem(self, text: str) -> None:
+        self.screen.show(focus.message_view(f"{text}\n\n{focus.WAITING}"))
+
+    def wait_for_change(self, saved: Saved) -> None:
+        while self.saves.latest(wait=True) == saved:
+            self.screen.refit()
+
+
+class Run:
+    """The grading of one save."""
+
+    def __init__(self, saves: Saves, saved: Saved, screen: Screen, grader: Grader) -> None:
+        self.saves, self.saved, self.screen, self.grader = saves, saved, screen, grader
+        self.work = saves.work
+        self.preview_at = time.monotonic() + _PATIENCE_SECONDS
+        self.superseded = self.previewed = False
+        self.finished: list[Report] = []
+        self.running: list[Report] = []
+
+    def grade(self, submission: Submission, graded: dict[Part, Report]) -> Report:
+        """`graded` holds earlier saves' parts, and is brought up to date."""
+        parts = parts_of(submission, self.work.assignment.manifest)
+        for outdated in graded.keys() - parts:
+            del graded[outdated]
+        self.finished += graded.values()
+        self.screen.show_in_passing(focus.view(self.so_far()), "Grading...")
+        for part in (part for part in parts if part not in graded):
+            if only := [function for function in part.functions if self.is_wanted(function)]:
+                report = self.work.grade(
+                    self.grader, submission, only=only, progress=self.note, cancelled=self.tick
+                )
+                if self.superseded:  # it was cut short
+                    raise Superseded
+                graded[part], self.running = report, []
+                self.finished.append(report)
+        if self.saves.look() != self.saved:
+            raise Superseded
+        return self.so_far()
+
+    def is_wanted(self, function: str) -> bool:
+        return not self.work.functions or function in self.work.functions
+
+    def note(self, report: Report) -> None:
+        self.running = [self.work.located(report)]
+        if self.tick():
+            raise Superseded
+
+    def tick(self) -> bool:
+        """Whether to give this run up."""
+        self.superseded = self.superseded or self.saves.latest() != self.saved
+        if not (self.superseded or self.previewed) and time.monotonic() > self.preview_at:
+            report = self.so_far()
+            if focus.in_focus(report):
+                self.previewed = True
+                self.screen.show(focus.view(report))
+        return self.superseded
+
+    def so_far(self) -> Report:
+        """The parts' reports as one, in which rows that are still to come have not run."""
+        reports = [*self.finished, *self.running]
+        known = {row.name: row for report in reports for row in report.rows}
+        checks = [check for check in self.grader.session.checks if self.is_wanted(check.function)]
+        rows = [known.get(check.name) or check.blank_row() for check in checks]
+        notes = list(dict.fromkeys(note for report in reports for note in report.notes))
+        base = reports[0] if reports else Report(self.work.assignment.manifest.title, [])
+        return replace(base, rows=rows, notes=notes)

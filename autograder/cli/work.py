@@ -1,0 +1,104 @@
+"""The work that `grade local` was asked to grade, and the files to write about it."""
+
+import os
+import shlex
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from autograder.course.layout import Assignment
+from autograder.engine.grader import Grader
+from autograder.engine.intake import Submission, read_submission
+from autograder.engine.report import Report
+from autograder.errors import UsageError
+from autograder.files import write_atomically
+
+
+@dataclass(frozen=True)
+class Work:
+    assignment: Assignment
+    given: Path | None
+    functions: list[str]  # none stands for all
+    trust: bool = False
+    json_file: Path | None = None
+    html_file: Path | None = None
+
+    @property
+    def path(self) -> Path:
+        return self.given or self.assignment.course / "student"
+
+    @property
+    def trusted(self) -> bool:
+        assignment = self.assignment
+        own = [assignment.course / "student", assignment.course / "solution"]
+        is_own = any(self.path.resolve().is_relative_to(folder) for folder in own)
+        has_secrets = assignment.solution.exists() or assignment.suite("hidden").exists()
+        return self.trust or is_own or not has_secrets
+
+    def read(self) -> Submission:
+        """A known mistake or alternative is graded as the solution with that file put in."""
+        from autograder.engine.overrides import Override
+        from autograder.engine.solution import Solutions
+
+        assignment, path = self.assignment, self.path
+        folders = (assignment.solution / "mistakes", assignment.solution / "alternatives")
+        if path.is_file() and path.resolve().parent in folders:
+            return Submission.of_sources(Override(path).applied_to(Solutions(assignment).sources))
+        return read_submission(path, assignment)
+
+    def grade(self, grader: Grader, submission: Submission, **options: Any) -> Report:
+        options = {"only": self.functions, "trusted": self.trusted} | options
+        return self.located(grader.grade(submission, **options))
+
+    def located(self, report: Report) -> Report:
+        """The report, with its commands and paths as they are typed from the working folder."""
+        files = report.files
+        if self.path.is_dir():
+            files = {function: _from_here(self.path / file) for function, file in files.items()}
+        rerun = f"{report.rerun} {_quoted(self.given)}" if self.given else report.rerun
+        return replace(report, files=files, rerun=rerun)
+
+    def save(self, grader: Grader, submission: Submission, report: Report) -> None:
+        if self.json_file:
+            from autograder.reporting import results
+
+            write_atomically(self.json_file, results.to_json(results.results(report)))
+        if self.html_file:
+            from autograder.engine.gallery import draw_figures
+            from autograder.reporting import html
+
+            figures = draw_figures(grader, submission, report, self.trusted)
+            write_atomically(self.html_file, html.page(replace(report, figures=figures)))
+
+    def require_sound(self) -> None:
+        for function in self.functions:
+            _require_function(self.assignment, function)
+        for option, file in (("--json", self.json_file), ("--html", self.html_file)):
+            # `grade local --html answers.py` takes the student's code for the report's name.
+            if file and (file.suffix.lower() in (".py", ".ipynb", ".zip") or file.is_dir()):
+                raise UsageError(
+                    f"{option} takes the name of a file to write, and {file} looks like work to "
+                    f"grade. Try `grade local {_quoted(file)} {option} report.{option[2:]}`."
+                )
+
+
+def _require_function(assignment: Assignment, function: str) -> None:
+    if function not in (known := assignment.manifest.functions):
+        import difflib
+
+        close = difflib.get_close_matches(function, known, 1)
+        advice = f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(known)}."
+        raise UsageError(f"The assignment {assignment.name} has no function {function}. {advice}")
+
+
+def _from_here(path: Path) -> str:
+    try:
+        return os.path.relpath(path)
+    except ValueError:  # on another of Windows' drives
+        return str(path)
+
+
+def _quoted(path: Path) -> str:
+    if os.name == "nt":
+        return f'"{path}"' if " " in str(path) else str(path)
+    return shlex.quote(str(path))

@@ -1,0 +1,96 @@
+"""The screen of `grade local --watch`: one function in detail, cut down to fit the terminal."""
+
+from collections.abc import Callable
+
+from autograder.engine.report import Report, Row
+from autograder.engine.text import printable
+from autograder.reporting import terminal
+from autograder.reporting.feedback import Block, rerun_command, todo_text, waiting_for
+from autograder.reporting.terminal import Line, prose
+
+View = Callable[[int, int], list[Line]]  # from a width and a height
+WAITING = "Save to grade again. Ctrl-C quits."
+# On a short screen, sections are left out in this order.
+_EXTRAS, _PICTURE, _TABLE, _CASE, _WORKING, _PLACE, _ALWAYS = range(7)
+
+
+def in_focus(report: Report) -> Row | None:
+    """The first unfinished function, or the one that it calls and that needs mending first."""
+    rows = {function: terminal.spokesman(rows) for function, rows in report.by_function().items()}
+    unfinished = {function: row for function, row in rows.items() if not row.passed}
+    row = next(iter(unfinished.values()), None)
+    for _ in unfinished:  # bounded, as functions may call each other
+        assert row
+        causes = [waiting_for(row), *(row.finding.calls_wrong if row.finding else [])]
+        row = next((unfinished[cause] for cause in causes if cause in unfinished), row)
+    return row if row and row.outcome != "not-run" else None
+
+
+def view(report: Report, finished: str = "") -> View:
+    """`finished` says when the run ended. Without it, the run is still going."""
+
+    def lines(width: int, height: int) -> list[Line]:
+        sections, detailed = _sections(report, width, bool(finished))
+        footer = _footer(report, finished, width)
+        more = [Line(), Line(f"In full: {rerun_command(detailed, report)}")] if detailed else []
+
+        def kept(least: int) -> list[Line]:
+            return [line for rank, section in sections if rank >= least for line in section]
+
+        if len(kept(_EXTRAS)) + len(footer) <= height:
+            return [*kept(_EXTRAS), *footer]
+        footer = [*more, *footer[bool(more) :]]
+        room = max(height - len(footer), 1)
+        fitting = (kept(least) for least in range(_ALWAYS) if len(kept(least)) <= room)
+        return [*next(fitting, kept(_ALWAYS)[:room]), *footer]
+
+    return lines
+
+
+def message_view(text: str) -> View:
+    return lambda width, height: prose(printable(text), width, "yellow")
+
+
+def _sections(
+    report: Report, width: int, finished: bool
+) -> tuple[list[tuple[int, list[Line]]], Row | None]:
+    """Each section with its rank, and the row whose failure they explain."""
+    table = terminal.summary(report, width, "not run" if finished else "grading...")
+    sections = [(_TABLE, [Line(report.title, "bold"), Line(), *table])]
+    sections += [
+        (_ALWAYS, [Line(), *prose(f"Note: {note}", width, "yellow")]) for note in report.notes
+    ]
+    row = in_focus(report)
+    if row and row.outcome == "todo":
+        sections.append((_ALWAYS, [Line(), *prose(todo_text(row, report), width, "bold cyan")]))
+        # There is room to spare, and the student may be working further down.
+        failing = terminal.failures_to_explain(report)
+        row = next((other for other in failing if other.outcome != "not-run"), None)
+    if row is None or terminal.is_in_notes(row, report):
+        return sections, None
+    sections.append((_ALWAYS, list(terminal.failure_heading(row, width))))
+    for block in terminal.explanation(row, report.by_function()[row.function], report):
+        if block.heading != "Run it again":
+            sections.append((_rank(block), list(terminal.block_lines([block], width))))
+    return sections, row
+
+
+def _rank(block: Block) -> int:
+    if block.kind == "code":
+        ranks = {"By": _WORKING, "Where": _PLACE, "It": _WORKING}  # by the heading's first word
+        return ranks.get(block.heading.partition(" ")[0], _CASE)
+    return {"mistake": _ALWAYS, "verdict": _ALWAYS, "picture": _PICTURE}.get(block.kind, _EXTRAS)
+
+
+def _footer(report: Report, finished: str, width: int) -> list[Line]:
+    if not finished:
+        return [Line(), Line("Grading...", "bold")]
+    functions = report.by_function().values()
+    passing = sum(all(row.passed for row in rows) for rows in functions)
+    done = passing == len(functions)
+    tally = "Every check passes." if done else f"{passing} of {len(functions)} functions pass."
+    return [
+        Line(),
+        *prose(f"{terminal.score_text(report)}. {tally}", width, "bold" + " green" * done),
+        *prose(f"{finished} {WAITING}", width),
+    ]

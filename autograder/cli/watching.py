@@ -97,9 +97,7 @@ class Run:
         self.screen.show_in_passing(focus.view(self.so_far()), "Grading...")
         for part in (part for part in parts if part not in graded):
             if only := [function for function in part.functions if self.is_wanted(function)]:
-                report = self.work.grade(
-                    self.grader, submission, only=only, progress=self.note, cancelled=self.tick
-                )
+                report = self.work.grade(self.grader, submission, only=only, progress=self.note)
                 if self.superseded:  # it was cut short
                     raise Superseded
                 graded[part], self.running = report, []

@@ -33,14 +33,14 @@ def draw(mdp: MDP, arguments: dict[str, Any], facts: dict[str, Any]) -> Figure |
         return None
     if got.dtype.kind == "i" and got.ndim == 1:
         yours = grid(mdp, YOURS, policy=got, wrong_actions=wrong)
-        return Figure("", "Arrows show the policy.", [yours, grid(mdp, EXPECTED, policy=expected)])
+        return _beside(yours, grid(mdp, EXPECTED, policy=expected), "Arrows show the policy.")
     caption = f"Numbers show {facts['name']}"
     if got.ndim == 2:
         caption, policy = f"{caption}, for each direction", None
     elif policy is not None:
         caption += ", and arrows the policy that was given"
-    panels = [grid(mdp, YOURS, got, policy, wrong), grid(mdp, EXPECTED, expected, policy)]
-    return Figure("", f"{caption}.", panels)
+    yours = grid(mdp, YOURS, got, policy, wrong)
+    return _beside(yours, grid(mdp, EXPECTED, expected, policy), f"{caption}.")
 
 
 def compare_endings(mdp: MDP, pair: Sequence[Any], ending: Sequence[Any]) -> Figure:
@@ -52,7 +52,14 @@ def compare_endings(mdp: MDP, pair: Sequence[Any], ending: Sequence[Any]) -> Fig
     wrong_actions = _wrong_entries(lambda: expect_policy(policy, right_policy, values))
     yours = grid(mdp, YOURS, U, policy, wrong, wrong_actions)
     caption = "Numbers show U, and arrows the policy."
-    return Figure("", caption, [yours, grid(mdp, EXPECTED, right_U, right_policy)])
+    return _beside(yours, grid(mdp, EXPECTED, right_U, right_policy), caption)
+
+
+def _beside(yours: Grid, expected: Grid, caption: str) -> Figure:
+    pairs = zip(yours.cells, expected.cells, strict=True)
+    if any(mine.arrow != right.arrow and not mine.arrow_is_wrong for mine, right in pairs):
+        caption += " An unmarked arrow that differs is just as good."
+    return Figure("", caption, [yours, expected])
 
 
 def _wrong_entries(judge: Callable[[], None]) -> Any:
@@ -96,16 +103,27 @@ def _laid_out(mdp: MDP, title: str, cell: Callable[[int, str], Cell]) -> Grid:
 
 
 def _case(mdp: MDP, U: Any, policy: Any) -> Figure:
-    def arrival(s: int, label: str) -> Cell:
-        possible = (mdp.P[:, :, s] > 0) & ~mdp.terminal[:, None]
-        rewards = np.unique(mdp.R[:, :, s][possible])[::-1]
-        return Cell(label, tuple(map(Value, rewards.tolist())))
-
-    panels = [_laid_out(mdp, "Reward for arriving", arrival)._replace(scale="reward")]
+    rewards = _laid_out(mdp, "Reward for moving in", lambda s, label: Cell(label, _pay(mdp, s)))
+    panels = [rewards._replace(scale="reward")]
     U = U if np.shape(U) == (mdp.n_states,) else None
     if given := [name for name, value in (("U", U), ("policy", policy)) if value is not None]:
         panels.append(grid(mdp, f"The given {' and '.join(given)}", U, policy))
     return Figure("", legend(mdp), panels)
+
+
+def _pay(mdp: MDP, s: int) -> tuple[Value, ...]:
+    """What a move into this cell pays, if there is one."""
+    cells, marks = cells_of(mdp.layout), "".join(mdp.layout).replace(WALL, "")
+    landing = marks.index(START) if marks[s] == CLIFF else s
+    moves = [
+        (origin, a)
+        for origin, (row, column) in enumerate(cells)
+        for a, (down, right) in enumerate(MOVES.values())
+        if (row + down, column + right) == cells[s] and mdp.P[origin, a, landing]
+    ]
+    # Next to the start, R averages a fall with a slip that also ends there.
+    moves.sort(key=lambda move: marks[move[0]] != OPEN)
+    return tuple(Value(float(mdp.R[origin, a, landing])) for origin, a in moves[:1])
 
 
 def legend(mdp: MDP) -> str:

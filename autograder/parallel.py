@@ -3,14 +3,14 @@
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, suppress
 from typing import Any, TypeVar
 
 J = TypeVar("J")
 R = TypeVar("R")
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, of how many
-
-_work: Callable[[Any], Any]  # a fork inherits it, so it need not be picklable
 
 
 def no_progress(task: str, done: int, total: int) -> None:
@@ -22,39 +22,119 @@ def cores() -> int:
 
 
 def run_all(
-    work: Callable[[J], R], jobs: Sequence[J], progress: Progress, task: str
+    work: Callable[[J], R],
+    jobs: Sequence[J],
+    progress: Progress,
+    task: str,
+    *,
+    lost: Callable[[J], R] | None = None,
+    processes: int | None = None,
 ) -> Iterator[R]:
-    """Yields the results in the order of the jobs."""
+    """Yields the results in the order of the jobs.
+
+    A job whose process dies is tried once more. After that, `lost` gives its result.
+    """
+    processes = min(processes or cores(), len(jobs))
+    if sys.platform == "linux" and (processes > 1 or lost):
+        finished = _in_forks(work, jobs, processes, lost)
+    else:
+        finished = ((index, work(job)) for index, job in enumerate(jobs))
     progress(task, 0, len(jobs))
-    for done, result in enumerate(_results(work, jobs), 1):
-        progress(task, done, len(jobs))
-        yield result
+    early: dict[int, R] = {}
+    turn = 0
+    with closing(finished):
+        for done, (index, result) in enumerate(finished, 1):
+            progress(task, done, len(jobs))
+            early[index] = result
+            while turn in early:
+                yield early.pop(turn)
+                turn += 1
 
 
-def _results(work: Callable[[J], R], jobs: Sequence[J]) -> Iterator[R]:
-    if min(cores(), len(jobs)) < 2:
-        yield from map(work, jobs)
-        return
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+def _in_forks(
+    work: Callable[[J], R], jobs: Sequence[J], processes: int, lost: Callable[[J], R] | None
+) -> Generator[tuple[int, R], None, None]:
+    """The standard pools will not do: when one process dies, they hang or drop every job."""
+    from multiprocessing.connection import wait
 
-    global _work
-    _work = lambda index: work(jobs[index])  # noqa: E731
-    context = multiprocessing.get_context("fork")
-    pool = ProcessPoolExecutor(min(cores(), len(jobs)), context, _follow_parent)
+    waiting = deque(range(len(jobs)))
+    retried: set[int] = set()
+    forks: list[_Fork] = []
+    busy: dict[_Fork, int] = {}
     try:
-        yield from pool.map(_run, range(len(jobs)))
+        while waiting or busy:
+            while waiting and len(forks) < processes:
+                forks.append(_Fork(lambda index: work(jobs[index])))
+            for fork in forks:
+                if waiting and fork not in busy:
+                    busy[fork] = waiting.popleft()
+                    fork.give(busy[fork])
+            ready = wait([fork.pipe for fork in busy])
+            for fork in [fork for fork in busy if fork.pipe in ready]:
+                index = busy.pop(fork)
+                if answer := fork.answer():
+                    result, error = answer
+                    if error:
+                        raise error
+                    yield index, result
+                    continue
+                forks.remove(fork)
+                fork.end()
+                if index not in retried:
+                    retried.add(index)
+                    waiting.appendleft(index)
+                elif lost:
+                    yield index, lost(jobs[index])
+                else:
+                    raise RuntimeError(f"two processes died while working on job {index}")
     finally:
-        pool.shutdown(cancel_futures=True)
+        for fork in forks:
+            fork.end()
 
 
-def _follow_parent() -> None:
-    """Ctrl-C ends a fork without a traceback, and so does its parent's death."""
+class _Fork:
+    """Inherits the work and the jobs, so only a job's index and its result are pickled."""
+
+    def __init__(self, work: Callable[[int], Any]) -> None:
+        import multiprocessing
+
+        context = multiprocessing.get_context("fork")
+        self.pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(work, theirs, os.getpid()))
+        with theirs:
+            self._process.start()
+
+    def give(self, index: int) -> None:
+        with suppress(OSError):  # it has died, which `answer` will tell
+            self.pipe.send(index)
+
+    def answer(self) -> tuple[Any, Exception | None] | None:
+        """The result or the error. None if the process died."""
+        try:
+            result, error, trace = self.pipe.recv()
+        except (EOFError, OSError):
+            return None
+        if error:
+            error.__cause__ = RuntimeError(f"in a forked process:\n{trace}")
+        return result, error
+
+    def end(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
+
+
+def _serve(work: Callable[[int], Any], pipe: Any, parent: int) -> None:
+    import traceback
+
     from autograder.sandbox.syscalls import PR_SET_PDEATHSIG, prctl
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Ctrl-C is the parent's to handle. SIG_IGN would pass on to the programs that we start.
+    signal.signal(signal.SIGINT, lambda *_: None)
     prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-
-
-def _run(index: int) -> Any:
-    return _work(index)
+    while os.getppid() == parent:
+        index = pipe.recv()
+        try:
+            pipe.send((work(index), None, ""))
+        except Exception as error:
+            pipe.send((None, error, traceback.format_exc()))

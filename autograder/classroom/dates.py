@@ -1,0 +1,67 @@
+"""Reads a date as a person types it, or a spreadsheet saves it. Never guesses."""
+
+import contextlib
+import re
+from datetime import date, datetime, time, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from autograder.classroom.rules import parse_time
+from autograder.errors import UsageError
+
+_CLOCK = re.compile(
+    r"(?:T|,? (?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([ap]m)? ?"
+    r"(Z|UTC|[+-]\d\d(?::?\d\d)?)?$",
+    re.IGNORECASE,
+)
+_ORDERS = ("%Y %m %d", "%m %d %Y", "%d %m %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+_EXAMPLE = "2025-05-20 23:59 -07:00"
+
+
+def zone_named(name: str) -> tzinfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise UsageError(
+            f"This system knows no time zone {name!r}. Give one such as America/Los_Angeles, "
+            f"or write each time with its offset, as in {_EXAMPLE}."
+        ) from None
+
+
+def read_moment(text: str, zone: tzinfo | None, place: str) -> datetime:
+    """A date alone means the end of that day. `place` says where the text stands."""
+    text = " ".join(text.split())
+    clock = _CLOCK.search(text)
+    days = _readings(text[: clock.start()] if clock else text)
+    if len(days) > 1:
+        options = " or ".join(map(str, sorted(days)))
+        raise UsageError(f"{place}: {text!r} could be {options}. Write the year first.")
+    moment = None
+    with contextlib.suppress(KeyError, ValueError):
+        local = datetime.combine(days.pop(), _time_of(clock) if clock else time(23, 59, 59))
+        moment = parse_time(f"{local}{clock[5]}") if clock and clock[5] else local
+    if moment is None:
+        raise UsageError(f"{place}: {text!r} is not a date and time. Write it as {_EXAMPLE}.")
+    if not (moment.tzinfo or zone):
+        raise UsageError(
+            f"{place}: {text!r} has no time zone. Add an offset, as in {_EXAMPLE}, "
+            "or an option such as --timezone America/Los_Angeles."
+        )
+    return moment.replace(tzinfo=moment.tzinfo or zone)
+
+
+def _readings(text: str) -> set[date]:
+    words = " ".join(re.findall(r"[^-/., ]+", text))
+    days = set()
+    for order in _ORDERS:
+        with contextlib.suppress(ValueError):
+            days.add(datetime.strptime(words, order).date())
+    return {day for day in days if 1970 <= day.year < 3000}
+
+
+def _time_of(clock: re.Match[str]) -> time:
+    hour = int(clock[1])
+    if half := (clock[4] or "").lower():
+        if not 1 <= hour <= 12:
+            raise ValueError
+        hour = hour % 12 + 12 * (half == "pm")
+    return time(hour, int(clock[2]), int(clock[3] or 0))

@@ -1,0 +1,135 @@
+"""Reads `submission_metadata.yml` of a Gradescope export.
+
+The file holds every result of every attempt, and can run to hundreds of megabytes. So it is read
+as a stream of events, and the bulk is passed over. Scalars stay text, so an id keeps its zeros.
+"""
+
+import base64
+import math
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import yaml
+
+from autograder.classroom.entries import Entry, one_line
+from autograder.classroom.rules import parse_time
+from autograder.classroom.shelf import Item
+from autograder.engine.filetree import FileTree
+from autograder.errors import UsageError
+from autograder.reporting.class_results import Student
+
+METADATA = "submission_metadata.yml"
+MAX_DEPTH = 100
+_BULK = {"history", "tests", "output", "leaderboard"}
+_NULL = {"", "~", "null", "Null", "NULL"}
+
+
+def read_metadata(file: Item) -> dict[str, Any]:
+    """What is known of each submission, by its folder's name. Keys lose their leading colon."""
+    advice = "Export the submissions again, or remove that file to grade without names."
+    try:
+        with file.open() as stream:
+            events = yaml.parse(stream, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+            document = _Reader(events).document()
+    except (yaml.YAMLError, OSError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        reason = one_line(" ".join(str(error).split()))
+        raise UsageError(f"{METADATA} cannot be read: {reason}. {advice}") from error
+    if not isinstance(document, dict):
+        raise UsageError(f"{METADATA} does not list submissions. {advice}")
+    return document
+
+
+def described(name: str, facts: Any, files: Callable[[], FileTree]) -> Entry:
+    submitters = _at(facts, "submitters")
+    students = [
+        Student(*(one_line(_text(submitter, key)) for key in ("name", "email", "sid")))
+        for submitter in (submitters if isinstance(submitters, list) else [])
+    ]
+    recorded = _at(facts, "results", "extra_data")
+    return Entry(
+        name,
+        students or [Student("")],
+        files,
+        # Rails may write a time as an object that holds it.
+        submitted=parse_time(_text(facts, "created_at") or _text(facts, "created_at", "utc")),
+        old_score=_number(_text(facts, "score")),
+        recorded_due=parse_time(_text(recorded, "late", "due")),
+        rate_limited=_text(recorded, "rate_limited").lower() == "true",
+        notes=[] if students else [f"{METADATA} does not say whose this is."],
+    )
+
+
+def _at(node: Any, *keys: str) -> Any:
+    for key in keys:
+        node = node.get(key) if isinstance(node, dict) else None
+    return node
+
+
+def _text(node: Any, *keys: str) -> str:
+    return value if isinstance(value := _at(node, *keys), str) else ""
+
+
+def _number(text: str) -> float | None:
+    try:
+        value = float(text)
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+class _Reader:
+    def __init__(self, events: Iterator[Any]) -> None:
+        self._events = events
+        self._anchors: dict[str, Any] = {}
+
+    def document(self) -> Any:
+        first = next((e for e in self._events if isinstance(e, yaml.NodeEvent)), None)
+        return first and self._node(first, 0)
+
+    def _node(self, event: Any, depth: int) -> Any:
+        if depth > MAX_DEPTH:
+            raise ValueError(f"it is nested more than {MAX_DEPTH} deep")
+        if isinstance(event, yaml.AliasEvent):
+            return self._anchors.get(event.anchor or "")
+        value: Any
+        if isinstance(event, yaml.ScalarEvent):
+            value = _scalar(event)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = [self._node(item, depth + 1) for item in self._members()]
+        else:
+            value = self._mapping(depth)
+        if event.anchor:
+            self._anchors[event.anchor] = value
+        return value
+
+    def _mapping(self, depth: int) -> dict[str, Any]:
+        mapping = {}
+        for event in self._members():
+            key = self._node(event, depth + 1)
+            key = key.removeprefix(":") if isinstance(key, str) else ""
+            if depth and key in _BULK:
+                self._pass_over(next(self._events), depth + 1)
+            elif not depth and key in mapping:
+                raise ValueError(f"it lists {key} twice")
+            else:
+                mapping[key] = self._node(next(self._events), depth + 1)
+        return mapping
+
+    def _pass_over(self, event: Any, depth: int) -> None:
+        if event.anchor or depth > MAX_DEPTH:  # a part that is wanted may refer to it
+            self._node(event, depth)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            for member in self._members():
+                self._pass_over(member, depth + 1)
+
+    def _members(self) -> Iterator[Any]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            yield event
+
+
+def _scalar(event: yaml.ScalarEvent) -> str | None:
+    if (event.tag or "").endswith("binary"):  # how Ruby writes some names with accents
+        return base64.b64decode(event.value).decode(errors="replace")
+    return None if not event.style and event.value in _NULL else str(event.value)

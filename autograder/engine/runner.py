@@ -3,6 +3,7 @@
 import time
 import zlib
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from autograder.course.layout import Assignment
@@ -39,10 +40,11 @@ class Runner:
         policy: Policy,
         deadline: float,
         trusted: bool,
+        cancelled: Callable[[], bool] = lambda: False,
     ) -> None:
         self.manifest, self.limits = assignment.manifest, assignment.manifest.limits
         self.submission, self.policy = submission, policy
-        self.deadline, self.trusted = deadline, trusted
+        self.deadline, self.trusted, self.cancelled = deadline, trusted, cancelled
         self.notes: dict[str, None] = {}
         self.guards: list[str] = []
         self.slowest_call = 0.0
@@ -171,7 +173,7 @@ class Runner:
         while self._worker is None:
             if file in self._unusable:
                 raise self._unusable[file].with_traceback(None)
-            self._worker, self._loaded = Worker(self.policy, self.deadline), file
+            self._worker, self._loaded = Worker(self.policy, self.deadline, self.cancelled), file
             self._require_confinement(self._worker)
             self._load(self._worker, file)
         return self._worker

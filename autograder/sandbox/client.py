@@ -5,7 +5,7 @@ import math
 import pickle
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from autograder.sandbox import launch, wire
@@ -29,12 +29,14 @@ class Stopped(Exception):
 
 
 class OutOfTime(BaseException):
-    """The whole run has reached its deadline, which no check may catch."""
+    """The whole run has reached its deadline or was cancelled, which no check may catch."""
 
 
 class Worker:
-    def __init__(self, policy: Policy, deadline: float) -> None:
-        self.policy, self.deadline = policy, deadline
+    def __init__(
+        self, policy: Policy, deadline: float, cancelled: Callable[[], bool] = lambda: False
+    ) -> None:
+        self.policy, self.deadline, self.cancelled = policy, deadline, cancelled
         self.cpu_seconds = 0.0  # in requests that took longer than a tick
         self.reply_bytes = 0  # what its replies take up in the grader's memory
         self._process = launch.start(policy)
@@ -111,7 +113,7 @@ class _Meter:
 
     def check(self) -> None:
         now = time.monotonic()
-        if now > self.worker.deadline:
+        if now > self.worker.deadline or (now >= self.next_tick and self.worker.cancelled()):
             self.worker.end()
             raise OutOfTime
         if now >= self.next_tick:

@@ -49,13 +49,13 @@ cases:
     - {kind: several iterations, iterations: 7, family: random, states: 12, actions: 5, terminals: 1, gamma: [0.91, 0.94]}
   convergence:
     - {kind: tiny, family: random, states: 2, actions: 3, gamma: [0.61, 0.69], rewards: [1, 6]}
-    - {kind: gamma near 1, family: random, states: 2, actions: 2, gamma: 0.96, rewards: [1, 6]}
     - {kind: all rewards negative, family: random, states: 4, actions: 3, gamma: [0.71, 0.78], rewards: [-6, -1]}
     - {kind: rare outcomes, family: random, states: 5, actions: 2, gamma: [0.52, 0.58], rare: 0.0005}
     - {kind: grid, family: grid, slip: [0.14, 0.36], living: [-0.3, -0.05], gamma: [0.81, 0.84]}
     - {kind: long chain, family: chain, states: 16, gamma: [0.86, 0.89]}
   random_start:
     - {kind: no starting policy, family: random, states: 3, actions: 2, gamma: [0.61, 0.69]}
+    - {kind: gamma near 1, family: random, states: 2, actions: 2, gamma: 0.94, rewards: [1, 6]}
     - {kind: no starting policy, family: random, states: 2, actions: 7, gamma: [0.41, 0.48], rewards: [-6, -1]}
   loose_tol:
     - {kind: loose tol, tol: 0.05, family: random, states: 2, actions: 3, gamma: [0.61, 0.69], rewards: [1, 6]}

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from autograder.engine.answers import Answerer, Question
-from autograder.engine.bench import Bench, Reply, Request
+from autograder.engine.bench import Bench, Reply, Request, StudentFunction
 from autograder.engine.expect import NoAnswer
 from autograder.engine.record import Variant
 from autograder.engine.trials import Trial, attempt
@@ -44,7 +44,11 @@ class Evidence:
 
     def call(self, *arguments: Any) -> Any:
         """Put a new question to the function. If it raises, the symptom is absent."""
-        return getattr(self._bench.student, self.function)(*arguments)
+        return self.watch(*arguments)[0]
+
+    def watch(self, *arguments: Any) -> tuple[Any, list[Any]]:
+        """As `call`, with the `grader_log` of each argument that has one."""
+        return StudentFunction(self._bench, self.function).watch(*arguments)
 
     def cured_by(self, cure: Callable[..., Any], despite: str = "") -> bool:
         """Whether every failing case passes when `cure(call, *arguments)` stands for the function.

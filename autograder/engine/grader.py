@@ -47,15 +47,17 @@ class Grader:
         diagnose: bool = True,
         stop_early: bool = False,
         deadline: float = math.inf,
+        cancelled: Callable[[], bool] = lambda: False,
         progress: Callable[[Report], None] | None = None,
     ) -> Report:
         """Grades the functions in `only`, or all.
 
         An untrusted submission is refused where it cannot be confined. `secrets` are further
-        paths that it must not read. `deadline` is on the clock of `time.monotonic`.
+        paths that it must not read. `deadline` is on the clock of `time.monotonic`, and
+        `cancelled` ends the run as the deadline does.
         """
         manifest = self.assignment.manifest
-        runner = self.runner_for(submission, trusted, secrets, deadline)
+        runner = self.runner_for(submission, trusted, secrets, deadline, cancelled)
         rows = {c: c.blank_row() for c in self.session.checks if not only or c.function in only}
         report = Report(manifest.title, list(rows.values()))
         report.ungraded_points = 0 if "hidden" in self.session.phases else manifest.points.hidden
@@ -93,11 +95,12 @@ class Grader:
         trusted: bool,
         secrets: Iterable[Path] = (),
         deadline: float = math.inf,
+        cancelled: Callable[[], bool] = lambda: False,
     ) -> Runner:
         """A confined way to call the submission's functions. Close it after use."""
         paths = tuple(str(path.resolve()) for path in [*self.secrets, *secrets])
         policy = Policy(self.assignment.manifest.limits.memory_mb, paths, switched_off())
-        return Runner(self.assignment, submission, policy, deadline, trusted)
+        return Runner(self.assignment, submission, policy, deadline, trusted, cancelled)
 
     def _run_functions(
         self, phase: Phase, runner: Runner, rows: dict[Check, Row], trials: dict[str, list[Trial]]
@@ -107,7 +110,7 @@ class Grader:
         for function in self.assignment.manifest.functions:
             if not (checks := [c for c in rows if (c.phase, c.function) == (phase, function)]):
                 continue
-            if time.monotonic() > runner.deadline:
+            if time.monotonic() > runner.deadline or runner.cancelled():
                 raise OutOfTime
             runner.start_function(after_failure=harmed)
             results = self.session.run(checks)

@@ -1,13 +1,14 @@
 """Finds the submissions in a Gradescope export, a Canvas download or a plain folder."""
 
 import functools
+import itertools
 import re
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from autograder.classroom.canvas import canvas_entries, uploads_in
+from autograder.classroom.canvas import Upload, canvas_entries, uploads_in
 from autograder.classroom.entries import Entry, one_line
 from autograder.classroom.export_metadata import METADATA, described, read_metadata
 from autograder.classroom.shelf import Item, open_shelf
@@ -31,12 +32,13 @@ def read_export(path: Path, output: Path, required: Collection[str]) -> Export:
     """`required` names the assignment's files. No submission is opened yet."""
     top, warnings = open_shelf(path, output)
     try:
-        items = _unwrapped(top).children()
+        items = _unwrapped(top, required).children()
+        is_one = _is_one_submission(items, required)
     except OSError as error:
         raise UsageError(
             f"Cannot read {error.filename}: {error.strerror}. Check its permissions."
         ) from error
-    if any(item.name in required for item in items):
+    if is_one:
         raise UsageError(
             f"{path} is one submission, not a class. Grade it with `grade local`, "
             "or give the folder that holds a folder or zip for each student."
@@ -44,7 +46,7 @@ def read_export(path: Path, output: Path, required: Collection[str]) -> Export:
     if metadata := next((item for item in items if item.name == METADATA), None):
         kind = "Gradescope export"
         entries, rest = _gradescope_entries(metadata, items)
-    elif uploads := uploads_in(items):
+    elif uploads := _canvas_uploads(items):
         kind, entries = "Canvas download", canvas_entries(uploads, required)
         sorted_out = {upload.item.name for upload in uploads}
         rest = [item for item in items if item.name not in sorted_out]
@@ -74,19 +76,40 @@ def _is_paperwork(item: Item) -> bool:
     return not item.is_folder and not _is_code(item) and item.name.lower().endswith(_PAPERWORK)
 
 
-def _unwrapped(top: Item) -> Item:
+def _is_packed(item: Item) -> bool:
+    return item.is_folder or item.name.lower().endswith(".zip")
+
+
+def _canvas_uploads(items: list[Item]) -> list[Upload]:
+    """Empty unless most names are Canvas's: a few may fit by chance."""
+    uploads = uploads_in(items)
+    return uploads if 2 * len(uploads) >= sum(not _is_paperwork(item) for item in items) else []
+
+
+def _is_one_submission(items: list[Item], required: Collection[str]) -> bool:
+    """The assignment's files lie here, and are not strays among other students' folders."""
+
+    def has_work(files: list[Item]) -> bool:
+        return any(file.name in required for file in files)
+
+    others = (i for i in items if _is_packed(i) and (not i.is_folder or has_work(i.children())))
+    return has_work(items) and len(list(itertools.islice(others, 2))) < 2
+
+
+def _unwrapped(top: Item, required: Collection[str]) -> Item:
     """The folder that holds the class. A lone folder may be that, or the only student's."""
     holder = folder = top
     for _ in range(_MAX_WRAPPERS):
         children = folder.children()
-        if any(child.name == METADATA for child in children) or uploads_in(children):
+        if any(child.name == METADATA for child in children) or _canvas_uploads(children):
             return folder
-        inside = [child for child in children if not _is_paperwork(child)]
-        packed = [c for c in inside if c.is_folder or c.name.lower().endswith(".zip")]
-        if packed and folder.name == top.name:  # zipping a folder gives the zip its name
+        if _is_one_submission(children, required):
+            break
+        if folder.name == top.name:  # zipping a folder gives the zip its name
             holder = folder
+        inside = [child for child in children if not _is_paperwork(child)]
         if len(inside) != 1 or not inside[0].is_folder:
-            return folder if len(packed) > max(1, sum(map(_is_code, inside))) else holder
+            return folder if sum(map(_is_packed, inside)) > 1 else holder
         folder = inside[0]
     return holder
 

@@ -13,6 +13,7 @@ from autograder.classroom.entries import Entry, one_line
 from autograder.errors import UsageError
 
 MAX_BYTES = 2_000_000
+_MAX_TITLE_LINES = 50
 _WHO = ("email", "sid", "submission", "name")  # the surest first
 _WHAT = ("due", "days", "submitted")
 _SYNONYMS = {
@@ -32,8 +33,7 @@ class Extension(NamedTuple):
 
 def read_extensions(path: Path, zone: tzinfo | None) -> list[Extension]:
     extensions = []
-    for line, cells in _records(path):
-        place = f"{path}, line {line}"
+    for place, cells in _records(path):
         if not (who := {column: cells[column] for column in _WHO if column in cells}):
             raise UsageError(f"{place} names no student. Fill in one of {', '.join(_WHO)}.")
         if "due" in cells and "days" in cells:
@@ -88,24 +88,30 @@ def _days(text: str, place: str) -> float:
     return float(match[1].replace(",", "."))
 
 
-def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each line's filled cells, by column. The header is the first line that names the columns."""
-    text = _text_of(path)
-    for delimiter in ",;\t":
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
-        )
-        try:
-            for row in reader:
-                words = [re.sub(r"[\W_]", "", cell).lower() for cell in row]
-                header = [_SYNONYMS.get(word, word) for word in words]
-                if set(header) & {*_WHO} and set(header) & {*_WHAT}:
-                    for row in reader:
-                        if cells := _cells(header, row, f"{path}, line {reader.line_num}"):
-                            yield reader.line_num, cells
-                    return
-        except csv.Error as error:
-            raise UsageError(f"{path}, line {reader.line_num}: {error}. Mend it.") from error
+def _records(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each line's place, and its filled cells by column."""
+    lines = list(io.StringIO(_text_of(path), newline=""))
+    above, delimiter, header = _find_header(lines, path)
+    reader = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        for row in reader:
+            place = f"{path}, line {above + reader.line_num}"
+            if cells := _cells(header, row, place):
+                yield place, cells
+    except csv.Error as error:
+        line = above + reader.line_num
+        raise UsageError(f"{path}, line {line}: {error}. Check its quotation marks.") from error
+
+
+def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
+    """The number of the first line that names the columns, its delimiter, and the names."""
+    for number, line in enumerate(lines[:_MAX_TITLE_LINES], 1):
+        for delimiter in ",;\t":
+            row = next(csv.reader([line[:10_000].replace("\0", "")], delimiter=delimiter))
+            words = [re.sub(r"[\W_]", "", cell).lower() for cell in row]
+            header = [_SYNONYMS.get(word, word) for word in words]
+            if set(header) & {*_WHO} and set(header) & {*_WHAT}:
+                return number, delimiter, header
     raise UsageError(
         f"{path} has no header. It needs one of the columns {', '.join(_WHO)}, "
         f"and one of {', '.join(_WHAT)}."

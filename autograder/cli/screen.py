@@ -3,6 +3,7 @@
 import sys
 
 from rich.console import Console
+from rich.control import Control
 from rich.text import Text
 
 from autograder.cli import console
@@ -31,7 +32,9 @@ class Screen:
         if self._in_place:
             lines = view(console.width(), self._size.height)
             text = "\n".join(console.styled(*line) for line in lines)
-            self._page.update(Text.from_ansi(text))
+            with self._terminal:  # one write, so that it does not flicker
+                self._terminal.control(Control.home())
+                self._page.update(Text.from_ansi(text))
         else:
             console.show([*view(console.width(), sys.maxsize), ("", "")])
 

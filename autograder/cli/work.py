@@ -47,8 +47,8 @@ class Work:
         return read_submission(path, assignment)
 
     def grade(self, grader: Grader, submission: Submission, **options: Any) -> Report:
-        options = {"only": self.functions, "trusted": self.trusted} | options
-        return self.located(grader.grade(submission, **options))
+        options.setdefault("only", self.functions)
+        return self.located(grader.grade(submission, trusted=self.trusted, **options))
 
     def located(self, report: Report) -> Report:
         """The report, with its commands and paths as they are typed from the working folder."""

@@ -27,7 +27,7 @@ STATUS = {
 
 
 class Block(NamedTuple):
-    """Prose is wrapped to fit. Code keeps its lines and their indentation. A command is never cut."""
+    """Prose is wrapped to fit. Code keeps its lines and indentation. A command is never cut."""
 
     heading: str
     text: str
@@ -123,8 +123,6 @@ def _failure_blocks(row: Row, failure: Failure) -> Iterator[Block]:
     yield Block("What went wrong", failure.message, "verdict")
     if failure.working:
         yield Block("By hand", failure.working, "code")
-    if failure.picture:
-        yield picture_block(failure.picture)
     if failure.frames:
         lines = [f"{f.file}, line {f.line}, in {f.function}\n  {f.code}" for f in failure.frames]
         yield Block(
@@ -134,6 +132,8 @@ def _failure_blocks(row: Row, failure: Failure) -> Iterator[Block]:
         more = ["..."] if len(printed) > MAX_PRINTED_LINES else []
         kept = [line[:200] for line in printed[:MAX_PRINTED_LINES]]
         yield Block("It printed", "\n".join([*kept, *more]), "code")
+    if failure.picture:
+        yield picture_block(failure.picture)
 
 
 def _packed(inputs: list[str]) -> list[str]:

@@ -9,6 +9,7 @@ from autograder.reporting.feedback import Block, rerun_command, todo_text, waiti
 from autograder.reporting.terminal import Line, prose
 
 View = Callable[[int, int], list[Line]]  # from a width and a height
+Section = tuple[int, list[Line]]  # its rank, and its lines
 WAITING = "Save to grade again. Ctrl-C quits."
 # On a short screen, sections are left out in this order.
 _EXTRAS, _PICTURE, _TABLE, _CASE, _WORKING, _PLACE, _ALWAYS = range(7)
@@ -32,19 +33,20 @@ def view(report: Report, finished: str = "") -> View:
     def lines(width: int, height: int) -> list[Line]:
         sections, detailed = _sections(report, width, bool(finished))
         footer = _footer(report, finished, width)
-        more = [Line(), Line(f"In full: {rerun_command(detailed, report)}")] if detailed else []
-
-        def kept(least: int) -> list[Line]:
-            return [line for rank, section in sections if rank >= least for line in section]
-
-        if len(kept(_EXTRAS)) + len(footer) <= height:
-            return [*kept(_EXTRAS), *footer]
-        footer = [*more, *footer[bool(more) :]]
-        room = max(height - len(footer), 1)
-        fitting = (kept(least) for least in range(_ALWAYS) if len(kept(least)) <= room)
-        return [*next(fitting, kept(_ALWAYS)[:room]), *footer]
+        if detailed and sum(len(section) for _, section in sections) + len(footer) > height:
+            footer.insert(1, Line(f"In full: {rerun_command(detailed, report)}"))
+        return [*_fitted(sections, height - len(footer)), *footer]
 
     return lines
+
+
+def _fitted(sections: list[Section], room: int) -> list[Line]:
+    kept, left = [], room
+    for position, (rank, lines) in sorted(enumerate(sections), key=lambda pair: -pair[1][0]):
+        if rank == _ALWAYS or len(lines) <= left:
+            kept.append(position)
+            left -= len(lines)
+    return [line for position in sorted(kept) for line in sections[position][1]][: max(room, 1)]
 
 
 def message_view(text: str) -> View:
@@ -53,8 +55,8 @@ def message_view(text: str) -> View:
 
 def _sections(
     report: Report, width: int, finished: bool
-) -> tuple[list[tuple[int, list[Line]]], Row | None]:
-    """Each section with its rank, and the row whose failure they explain."""
+) -> tuple[list[Section], Row | None]:
+    """The sections, and the row whose failure they explain."""
     table = terminal.summary(report, width, "not run" if finished else "grading...")
     sections = [(_TABLE, [Line(report.title, "bold"), Line(), *table])]
     sections += [

@@ -17,7 +17,7 @@ YOURS, EXPECTED = "Yours", "Expected"
 
 def draw(mdp: MDP, arguments: dict[str, Any], facts: dict[str, Any]) -> Figure | None:
     """The case itself or, given the facts of a Wrong, the answer beside the expected one."""
-    policy = arguments.get("policy")
+    policy: Any = arguments.get("policy")
     policy = policy if np.shape(policy) == (mdp.n_states,) else None
     if not facts:
         return _case(mdp, arguments.get("U"), policy)

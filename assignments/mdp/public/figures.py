@@ -5,7 +5,6 @@ import numpy as np
 from autograder.checks import as_array, as_pair
 from autograder.engine.pictures import Chart, Series, figure
 from autograder.rl.episodes import relive
-from autograder.rl.grids import START, start_of
 from autograder.rl.judges import as_actions
 from autograder.rl.pictures import compare_endings, grid, legend
 from autograder.rl.worlds import SimulatedWorld
@@ -15,7 +14,7 @@ from .test_planning import ENOUGH_ITERATIONS, TOL
 
 ITERATIONS = 20
 SNAPSHOTS = (1, 2, 4, 8)
-STEPS, EPISODE_LIMIT, EPSILON, C = 3000, 40, 0.15, 5.0
+STEPS, EPISODE_LIMIT, EPSILON, C = 1500, 40, 0.15, 5.0
 EPISODES_AVERAGED = 25
 
 
@@ -23,7 +22,7 @@ def on_a_grid(cases):
     """(name, mdp, starting policy), or None if no such case is a grid."""
     for case in cases("convergence"):
         mdp = case.arguments["mdp"]
-        if START in "".join(mdp.layout):
+        if mdp.layout:
             return case.name, mdp, case.arguments["policy"]
     return None
 
@@ -53,7 +52,7 @@ def settling(student, reference, cases):
     history = np.transpose(utilities).tolist()
     lines = [Series(f"U({s})", history[s]) for s in np.flatnonzero(~mdp.terminal)]
     changes = np.count_nonzero(np.diff(policies, axis=0), axis=1).tolist()
-    return "U goes on moving after the policy has stopped changing.", [
+    return "A right U goes on moving after the policy has stopped changing.", [
         Chart("Utilities", "iteration", lines),
         Chart("States that changed their action", "iteration", [Series("states", changes, "dots")]),
         *(grid(mdp, f"After iteration {i}", utilities[i - 1], policies[i]) for i in SNAPSHOTS),
@@ -66,25 +65,27 @@ def learning(student, reference, cases):
     if not (found := on_a_grid(cases)):
         return None
     _, mdp, policy = found
-    start = start_of(mdp.layout)
+    optimal_U, optimal_policy, _ = reference.endings(mdp, policy, TOL, ENOUGH_ITERATIONS)[0]
+    # The grid's own start may be walled in. This is the worst state from which a win pays.
+    states = np.flatnonzero(~mdp.terminal).tolist()
+    start = min(states, key=lambda s: (optimal_U[s] <= 0, abs(optimal_U[s])))
     env = SimulatedWorld(mdp, [start], EPISODE_LIMIT, STEPS, 0)
     Q, logs = student.q_learning.watch(env, STEPS, mdp.gamma, EPSILON, C, generator())
     taken = relive(env, logs, STEPS)
     Q = as_array(Q, (mdp.n_states, mdp.n_actions), "Q")
-    optimal_U, optimal_policy, _ = reference.endings(mdp, policy, TOL, ENOUGH_ITERATIONS)[0]
     returns = returns_by_episode(taken, mdp.gamma)
     recent = [np.mean(returns[:k][-EPISODES_AVERAGED:]) for k in range(1, len(returns) + 1)]
     series = [
         Series("each episode", returns, "dots"),
         Series(f"mean of the last {EPISODES_AVERAGED}", recent),
-        Series("U* at the start", [optimal_U[start]] * len(returns), "dashed"),
+        Series(f"U*({start})", [optimal_U[start]] * len(returns), "dashed"),
     ]
     visits = np.bincount([start, *(step.s_next for step in taken)], minlength=mdp.n_states)
     visits[start] += len(returns)
     caption = (
-        f"It took {STEPS:,} steps with ε = {EPSILON} and c = {C:g}. Exploring keeps its mean "
-        "return below the best possible, and it learns least where it seldom goes. "
-        "So Q need not match the optimum."
+        f"It took {STEPS:,} steps with ε = {EPSILON} and c = {C:g}, and each episode began in "
+        f"state {start}. Exploring keeps even a right learner's mean return below U*, and it "
+        "learns least where it seldom goes. So Q need not match the optimum."
     )
     return caption, [
         Chart("Discounted return", "episode", series),

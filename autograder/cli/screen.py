@@ -38,11 +38,11 @@ class Screen:
         else:
             console.show([*view(console.width(), sys.maxsize), ("", "")])
 
-    def show_in_passing(self, view: View, instead: str) -> None:
+    def show_in_passing(self, view: View, instead: str = "") -> None:
         """A view that is worth showing only where the next one will replace it."""
         if self._in_place:
             self.show(view)
-        else:
+        elif instead:
             console.show([(instead, ""), ("", "")])
 
     def refit(self) -> None:

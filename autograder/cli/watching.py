@@ -48,6 +48,7 @@ class Watcher:
     def __init__(self, saves: Saves, screen: Screen) -> None:
         self.saves, self.screen = saves, screen
         self.has_graded = False
+        self.in_focus = ""
 
     def serve(self, grader: Grader, loaded: Saved) -> None:
         """Returns when the course is no longer the one that `grader` has loaded."""
@@ -64,7 +65,9 @@ class Watcher:
     def grade(
         self, grader: Grader, saved: Saved, submission: Submission, graded: dict[Part, Report]
     ) -> None:
-        report = Run(self.saves, saved, self.screen, grader).grade(submission, graded)
+        run = Run(self.saves, saved, self.screen, grader)
+        report = run.grade(submission, graded, self.in_focus)
+        self.in_focus = row.function if (row := focus.in_focus(report)) else ""
         self.screen.show(focus.view(report, f"Graded at {time.strftime('%H:%M:%S')}."))
         self.saves.work.save(grader, submission, report)
         self.has_graded = True
@@ -86,9 +89,11 @@ class Run:
         self.preview_at = time.monotonic() + _PATIENCE_SECONDS
         self.superseded = self.previewed = False
         self.finished: list[Report] = []
+        self.early: list[Report] = []
         self.running: list[Report] = []
+        self.early_function = ""
 
-    def grade(self, submission: Submission, graded: dict[Part, Report]) -> Report:
+    def grade(self, submission: Submission, graded: dict[Part, Report], first: str) -> Report:
         """`graded` holds earlier saves' parts, and is brought up to date."""
         parts = parts_of(submission, self.work.assignment.manifest)
         for outdated in graded.keys() - parts:
@@ -96,15 +101,25 @@ class Run:
         self.finished += graded.values()
         self.screen.show_in_passing(focus.view(self.so_far()), "Grading...")
         for part in (part for part in parts if part not in graded):
-            if only := [function for function in part.functions if self.is_wanted(function)]:
-                report = self.work.grade(self.grader, submission, only=only, progress=self.note)
-                if self.superseded:  # it was cut short
-                    raise Superseded
-                graded[part], self.running = report, []
-                self.finished.append(report)
+            if not (only := [function for function in part.functions if self.is_wanted(function)]):
+                continue
+            # Its mistake may make the later functions slow, and its diagnosis would wait on them.
+            if first in only[:-1]:
+                self.early, self.early_function = [self.grade_only(submission, [first])], first
+                self.screen.show_in_passing(focus.view(self.so_far(), function=first))
+            graded[part] = self.grade_only(submission, only)
+            self.finished.append(graded[part])
+            self.early, self.early_function = [], ""
         if self.saves.look() != self.saved:
             raise Superseded
         return self.so_far()
+
+    def grade_only(self, submission: Submission, functions: list[str]) -> Report:
+        report = self.work.grade(self.grader, submission, only=functions, progress=self.note)
+        if self.superseded:  # it was cut short
+            raise Superseded
+        self.running = []
+        return report
 
     def is_wanted(self, function: str) -> bool:
         return not self.work.functions or function in self.work.functions
@@ -119,14 +134,14 @@ class Run:
         self.superseded = self.superseded or self.saves.latest() != self.saved
         if not (self.superseded or self.previewed) and time.monotonic() > self.preview_at:
             report = self.so_far()
-            if focus.in_focus(report):
+            if focus.in_focus(report, self.early_function):
                 self.previewed = True
-                self.screen.show(focus.view(report))
+                self.screen.show(focus.view(report, function=self.early_function))
         return self.superseded
 
     def so_far(self) -> Report:
         """The parts' reports as one, in which rows that are still to come have not run."""
-        reports = [*self.finished, *self.running]
+        reports = [*self.finished, *self.running, *self.early]
         known = {row.name: row for report in reports for row in report.rows}
         checks = [check for check in self.grader.session.checks if self.is_wanted(check.function)]
         rows = [known.get(check.name) or check.blank_row() for check in checks]

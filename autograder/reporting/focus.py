@@ -15,11 +15,14 @@ WAITING = "Save to grade again. Ctrl-C quits."
 _EXTRAS, _PICTURE, _TABLE, _CASE, _WORKING, _PLACE, _ALWAYS = range(7)
 
 
-def in_focus(report: Report) -> Row | None:
-    """The first unfinished function, or the one that it calls and that needs mending first."""
-    rows = {function: terminal.spokesman(rows) for function, rows in report.by_function().items()}
-    unfinished = {function: row for function, row in rows.items() if not row.passed}
-    row = next(iter(unfinished.values()), None)
+def in_focus(report: Report, function: str = "") -> Row | None:
+    """The first unfinished function, or one that it calls and that needs mending before it.
+
+    `function` is taken for the first if it is unfinished, as earlier ones may not have run yet.
+    """
+    rows = {name: terminal.spokesman(rows) for name, rows in report.by_function().items()}
+    unfinished = {name: row for name, row in rows.items() if not row.passed}
+    row = unfinished.get(function) or next(iter(unfinished.values()), None)
     for _ in unfinished:  # bounded, as functions may call each other
         assert row
         causes = [waiting_for(row), *(row.finding.calls_wrong if row.finding else [])]
@@ -27,11 +30,11 @@ def in_focus(report: Report) -> Row | None:
     return row if row and row.outcome != "not-run" else None
 
 
-def view(report: Report, finished: str = "") -> View:
+def view(report: Report, finished: str = "", function: str = "") -> View:
     """`finished` says when the run ended. Without it, the run is still going."""
 
     def lines(width: int, height: int) -> list[Line]:
-        sections, detailed = _sections(report, width, bool(finished))
+        sections, detailed = _sections(report, in_focus(report, function), width, bool(finished))
         footer = _footer(report, finished, width)
         if detailed and sum(len(section) for _, section in sections) + len(footer) > height:
             footer.insert(1, Line(f"In full: {rerun_command(detailed, report)}"))
@@ -54,7 +57,7 @@ def message_view(text: str) -> View:
 
 
 def _sections(
-    report: Report, width: int, finished: bool
+    report: Report, row: Row | None, width: int, finished: bool
 ) -> tuple[list[Section], Row | None]:
     """The sections, and the row whose failure they explain."""
     table = terminal.summary(report, width, "not run" if finished else "grading...")
@@ -62,7 +65,6 @@ def _sections(
     sections += [
         (_ALWAYS, [Line(), *prose(f"Note: {note}", width, "yellow")]) for note in report.notes
     ]
-    row = in_focus(report)
     if row and row.outcome == "todo":
         sections.append((_ALWAYS, [Line(), *prose(todo_text(row, report), width, "bold cyan")]))
         # There is room to spare, and the student may be working further down.

@@ -39,17 +39,19 @@ class Saves:
 
     def look(self) -> Saved:
         self._stirred.clear()  # first, so that a save during the reading is looked at again
+        started = time.monotonic()
         course = frozenset(self._course_files())
         try:
             self._saved = Saved(self.work.read(), course)
         except UsageError as error:
             self._saved = Saved(str(error), course)
-        self._looked = time.monotonic()
+        now = time.monotonic()
+        self._due = now + max(_LOOK_ANYWAY_SECONDS, 10 * (now - started))  # a notebook can be huge
         return self._saved
 
     def latest(self, wait: bool = False) -> Saved:
         """Cheap while nothing stirs."""
-        left = self._looked + _LOOK_ANYWAY_SECONDS - time.monotonic()
+        left = self._due - time.monotonic()
         if wait:
             self._stirred.wait(max(left, 0))
         return self.look() if wait or left < 0 or self._stirred.is_set() else self._saved

@@ -115,7 +115,9 @@ class Run:
         return self.so_far()
 
     def grade_only(self, submission: Submission, functions: list[str]) -> Report:
-        report = self.work.grade(self.grader, submission, only=functions, progress=self.note)
+        report = self.work.grade(
+            self.grader, submission, only=functions, progress=self.note, cancelled=self.tick
+        )
         if self.superseded:  # it was cut short
             raise Superseded
         self.running = []
@@ -126,8 +128,7 @@ class Run:
 
     def note(self, report: Report) -> None:
         self.running = [self.work.located(report)]
-        if self.tick():
-            raise Superseded
+        self.tick()
 
     def tick(self) -> bool:
         """Whether to give this run up."""

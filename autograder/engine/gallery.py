@@ -4,6 +4,8 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from autograder.engine.failures import CallFailed
 from autograder.engine.grader import Grader
 from autograder.engine.intake import Submission
@@ -29,11 +31,11 @@ def draw_figures(
     suite, graded = session.suites["public"], report.by_function()
     runner = grader.runner_for(submission, trusted)
     try:
-        with session.bench.using(runner.ask, suite.reference):
+        with session.bench.using(runner.ask, suite.reference), np.errstate(all="ignore"):
             given = (session.bench.student, session.bench.reference, suite.record.cases)
             figures = [
                 _draw(draw, given, graded[draw.__figure_of__])
-                for draw in vars(session.import_beside_suite("figures")).values()
+                for draw in list(vars(session.import_beside_suite("figures")).values())
                 if getattr(draw, "__figure_of__", None) in graded
             ]
     except UsageError:

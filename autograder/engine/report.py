@@ -100,6 +100,7 @@ class Report:
     guards: list[str] = field(default_factory=list)
     slowest_call: float = 0.0  # wall seconds
     rerun: str = "grade local"
+    rerun_call: str = ""  # takes its place in a notebook: a template with {function}
     assignment_flag: str = ""
     figures: list[Figure] = field(default_factory=list)  # drawn only when a page is asked for
 
@@ -114,6 +115,12 @@ class Report:
     @property
     def has_fault(self) -> bool:
         return any(row.outcome == "fault" for row in self.rows)
+
+    def command(self, function: str, hidden: bool = False) -> str:
+        """What to type to grade just this function again."""
+        if self.rerun_call:
+            return self.rerun_call.format(function=function)
+        return f"{self.rerun} -q {function}{' --hidden' * hidden}{self.assignment_flag}"
 
     def by_function(self) -> dict[str, list[Row]]:
         functions: dict[str, list[Row]] = {}

@@ -117,7 +117,7 @@ def fill_row(row: Row, check: Check, trials: list[Trial]) -> None:
         return
     failed = [trial for trial in trials if trial.outcome != "passed"]
     row.cases, row.failed_cases = len(trials), len(failed)
-    if check.is_partial:
+    if check.is_partial and failed:
         row.score = round(sum(map(_partial_score, trials)) / len(trials), 6)
     else:
         row.score = 0.0 if failed else check.weight

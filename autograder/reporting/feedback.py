@@ -64,8 +64,7 @@ def blocks_for(row: Row, report: Report, with_finding: bool = True) -> list[Bloc
 
 
 def rerun_command(row: Row, report: Report) -> str:
-    hidden = " --hidden" if row.phase == "hidden" else ""
-    return f"{report.rerun} -q {row.function}{hidden}{report.assignment_flag}"
+    return report.command(row.function, row.phase == "hidden")
 
 
 def loading_line(case: str, assignment_flag: str) -> str:

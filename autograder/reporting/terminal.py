@@ -36,9 +36,10 @@ def render(report: Report, width: int = 80) -> list[Line]:
         if not is_in_notes(row, report):
             lines += failure_heading(row, width)
             lines += block_lines(explanation(row, functions[row.function], report), width)
-    if rest := [row.function for row in failing[MAX_FAILURES_SHOWN:]]:
-        command = f"{report.rerun} -q {rest[0]}{report.assignment_flag}"
-        text = f"Also failing: {listing(rest)}. For the details of one, run:"
+    if rest := failing[MAX_FAILURES_SHOWN:]:
+        command = report.command(rest[0].function, rest[0].phase == "hidden")
+        names = listing([row.function for row in rest])
+        text = f"Also failing: {names}. For the details of one, run:"
         lines += [Line(), *prose(text, width), Line(f"  {command}")]
     return [*lines, Line(), *_footer(report, width, bool(failing))]
 
@@ -158,4 +159,4 @@ def _footer(report: Report, width: int, has_failures: bool) -> Iterator[Line]:
         word = "Next" if report.score else "Begin"
         yield Line()
         yield from prose(f"{word}: write {todo.function} in {report.files[todo.function]}.", width)
-        yield Line(f"Then run: {report.rerun} -q {todo.function}{report.assignment_flag}")
+        yield Line(f"Then run: {report.command(todo.function)}")

@@ -6,15 +6,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
+from unittest import TestCase
 
 import pytest
 
-from autograder.course.layout import Assignment, Phase
+from autograder.course.layout import MANIFEST, Assignment, Phase
 from autograder.engine.report import Row, total
 from autograder.engine.solution import names_in
 from autograder.errors import CourseError
 
 VISIBILITIES = ("visible", "hidden", "after_due_date", "after_published")
+_MARKS = ("weight", "number", "visibility", "tags", "hide_errors", "cases")
 
 
 @dataclass(eq=False)
@@ -33,7 +35,7 @@ class Check:
     def blank_row(self) -> Row:
         words = self.name.rpartition("::")[2].removeprefix("test_").replace("_", " ")
         title = (inspect.getdoc(self.test) or words).splitlines()[0].removesuffix(".")
-        tags = [str(tag) for tag in self.mark("tags", ())]
+        tags = list(self.mark("tags", ()))
         return Row(
             self.name, title, self.function, self.phase, self.number, self.visibility, tags,
             self.weight,
@@ -48,8 +50,14 @@ class Check:
 
     def take(self, name: str) -> Any:
         """What the check just set. The decorators keep it on whichever wrapper they made."""
-        values = [vars(layer).pop(f"__{name}__", None) for layer in self._layers()]
-        return next((value for value in values if value is not None), None)
+        taken = None
+        for layer in self._layers():
+            if (value := vars(layer).pop(f"__{name}__", None)) is not None:
+                # A copy made by `again` may be worth more or less than its original.
+                full = layer.__weight__ if name == "score" else None
+                rescale = full and full != self.weight and isinstance(value, Real)
+                taken = value / full * self.weight if rescale else value
+        return taken
 
     def _layers(self) -> Iterator[Any]:
         layer: Any = self.test
@@ -62,11 +70,16 @@ def checks_from(assignment: Assignment, phases: list[Phase], items: list[Any]) -
     """In the order of the manifest's functions, the public suite first."""
     found: dict[str, Check] = {}
     for item in items:
+        if not isinstance(item, pytest.Function):
+            raise CourseError(f"{item.path}: {item.name} is not a test function. Make it one.")
         inside = item.path.relative_to(assignment.folder)
         classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
         name = "::".join([inside.as_posix(), *classes, item.originalname])
         if name not in found:
-            found[name] = _check(assignment, name, item.function, inside.parts[0])
+            if problem := _misuse(item):
+                raise CourseError(f"{assignment.folder / name}: {problem}.")
+            suite: Phase = "public" if inside.parts[0] == "public" else "hidden"
+            found[name] = _check(assignment, name, item.function, suite)
         found[name].items.append(item)
     functions = assignment.manifest.functions
     checks = sorted(
@@ -78,6 +91,25 @@ def checks_from(assignment: Assignment, phases: list[Phase], items: list[Any]) -
     for phase in phases:
         _require_points(assignment, phase, [check for check in checks if check.phase == phase])
     return checks
+
+
+def _misuse(item: pytest.Function) -> str | None:
+    """What would make a check pass unrun, or lose one of its decorators in silence."""
+    body = inspect.unwrap(item.function)
+    if inspect.isasyncgenfunction(body) or inspect.iscoroutinefunction(body):
+        return "a check cannot be async. Make it a plain function"
+    if inspect.isgeneratorfunction(body):
+        return "a check cannot yield. Use @pytest.mark.parametrize"
+    for mark in _MARKS:
+        if hasattr(item.cls, f"__{mark}__"):
+            return f"@{mark} has no effect on its class. Put it on each method"
+    if item.cls and issubclass(item.cls, TestCase) and hasattr(item.function, "__cases__"):
+        return "a unittest method cannot take @cases. Make it a function, or drop TestCase"
+    if getattr(item.function, "__leaderboard_sort_order__", "asc") not in ("asc", "desc"):
+        return "a leaderboard's order is 'asc' or 'desc'. Use one of them"
+    if not all(isinstance(tag, str) for tag in getattr(item.function, "__tags__", ())):
+        return 'tags are texts. Write them as in @tags("first", "second")'
+    return None
 
 
 def _check(assignment: Assignment, name: str, test: Any, phase: Phase) -> Check:
@@ -122,12 +154,16 @@ def _called_on_student(test: Any, named: list[str]) -> list[str]:
 
 def _require_points(assignment: Assignment, phase: Phase, checks: list[Check]) -> None:
     declared = getattr(assignment.manifest.points, phase)
+    manifest = assignment.folder / MANIFEST
     if not checks and (declared or phase == "public"):
+        otherwise = f", or set `points.hidden` to 0 in {manifest}" if phase == "hidden" else ""
         raise CourseError(
-            f"{assignment.suite(phase)} holds no checks. Add a test_*.py file with at least one."
+            f"{assignment.suite(phase)} holds no checks. "
+            f"Add a test_*.py file with a test_* function{otherwise}."
         )
     if (weights := total(check.weight for check in checks)) != round(declared, 6):
+        found = ", ".join(f"{c.name.rpartition('::')[2]} {c.weight:g}" for c in checks)
         raise CourseError(
             f"The weights in {assignment.suite(phase)} add up to {weights:g}, but `points.{phase}` "
-            f"in {assignment.folder / 'assignment.yaml'} is {declared:g}. Change one of them."
+            f"in {manifest} is {declared:g}. Change one of them.\nThe checks are: {found}."
         )

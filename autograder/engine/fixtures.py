@@ -2,8 +2,10 @@
 
 import functools
 import inspect
+import sys
 from pathlib import Path
 from typing import Any
+from unittest import TestCase
 
 import pytest
 
@@ -15,6 +17,7 @@ from autograder.engine.solution import Solutions
 from autograder.errors import CourseError
 
 OWN_FIXTURES = {"student", "reference", "set_score", "set_leaderboard_value"}
+_PLUGIN = pytest.StashKey["SuitePlugin"]()
 
 
 class Suite:
@@ -38,17 +41,25 @@ class Suite:
             sets = [max(shared, key=shared.__getitem__)] if any(shared.values()) else []
         for name in sets:
             if not self.record.cases(name):
-                raise self.record.error(
-                    f"has no cases in the set `{name}`, which {test.__name__} asks for. "
-                    f"List the set under `cases` in {MANIFEST}"
-                )
+                raise self._no_cases(name, test)
         return [case for name in sets for case in self.record.cases(name)]
+
+    def _no_cases(self, name: str, test: Any) -> CourseError:
+        problem = f"has no cases in the set `{name}`, which {test.__name__} asks for"
+        if name not in self.assignment.manifest.cases and self.solutions:
+            problem += (
+                f". Correct its @cases, or list the set under `cases` in "
+                f"{self.assignment.folder / MANIFEST} and draw it"
+            )
+        return self.record.error(problem)
 
 
 class SuitePlugin:
     """Under plain pytest the student is the solution, in this process, beside the debugger."""
 
     def pytest_configure(self, config: pytest.Config) -> None:
+        config.stash[_PLUGIN] = self
+        config.pluginmanager.register(sys.modules[__name__])  # for the fixtures below
         config.addinivalue_line("markers", "bellmark_cases(cases): the cases that a test runs")
 
     def suite_at(self, path: Path) -> Suite | None:
@@ -80,8 +91,9 @@ class SuitePlugin:
         fields = [name for name in wanted if name in cases[0].arguments]
         if lacking := next((c for c in cases if not c.arguments.keys() >= set(fields)), None):
             raise CourseError(
-                f"{metafunc.definition.nodeid} takes {', '.join(fields)}, but the case "
-                f"{lacking.name} has only {', '.join(lacking.arguments)}. Mend its recipe."
+                f"{metafunc.definition.path}::{metafunc.definition.name} takes "
+                f"{', '.join(fields)}, but the case {lacking.name} has only "
+                f"{', '.join(lacking.arguments)}. Mend its recipe."
             )
         parameters = inspect.signature(metafunc.function).parameters
         needs_fixtures = wanted != fields or not parameters.keys() >= set(fields)
@@ -97,24 +109,36 @@ class SuitePlugin:
             ],
         )
 
-    @pytest.fixture(scope="module")
-    def student(self, request: pytest.FixtureRequest) -> Student:
-        """The submission's functions."""
-        return self.bench_at(request.path).student
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        """unittest's methods take no fixtures, so they get self.student and self.reference."""
+        owner: Any = getattr(item, "cls", None)
+        if owner and TestCase in owner.__mro__ and self.suite_at(item.path):
+            bench = self.bench_at(item.path)
+            owner.student, owner.reference = bench.student, bench.reference
 
-    @pytest.fixture(scope="module")
-    def reference(self, request: pytest.FixtureRequest) -> ReferenceCalls:
-        """The solution's functions, and those of its oracles.py."""
-        return self.bench_at(request.path).reference
 
-    # The decorators pass the real ones. pytest only has to find something by these names.
-    @pytest.fixture
-    def set_score(self) -> None:
-        """Passed by @partial_credit."""
+@pytest.fixture(scope="module")
+def student(request: pytest.FixtureRequest) -> Student:
+    """The submission's functions."""
+    return request.config.stash[_PLUGIN].bench_at(request.path).student
 
-    @pytest.fixture
-    def set_leaderboard_value(self) -> None:
-        """Passed by @leaderboard."""
+
+@pytest.fixture(scope="module")
+def reference(request: pytest.FixtureRequest) -> ReferenceCalls:
+    """The solution's functions, and those of its oracles.py."""
+    return request.config.stash[_PLUGIN].bench_at(request.path).reference
+
+
+# The decorators pass the real ones. pytest only has to find something by these names.
+@pytest.fixture
+def set_score() -> None:
+    """Passed by @partial_credit."""
+
+
+@pytest.fixture
+def set_leaderboard_value() -> None:
+    """Passed by @leaderboard."""
 
 
 @functools.cache

@@ -7,9 +7,12 @@ import inspect
 import os
 import sys
 import traceback
+import warnings
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Generic, TypeVar
+from unittest import TestCase
 
 import pytest
 
@@ -48,6 +51,8 @@ class Session(SuitePlugin, Generic[T]):
 
     def host(self, work: Callable[[], T]) -> T:
         """Runs `work` inside pytest, once the suites are collected."""
+        if sys.flags.optimize:
+            raise UsageError("Python is set to skip every `assert`. Unset PYTHONOPTIMIZE.")
         self._work = work
         folders = [self.assignment.suite(phase) for phase in self.phases]
         arguments = [
@@ -59,7 +64,7 @@ class Session(SuitePlugin, Generic[T]):
         ]
         if not folders[0].is_dir():
             checks_from(self.assignment, self.phases, [])
-        with _apart_from_other_runs():
+        with _apart_from_other_runs(self.assignment.course):
             status = pytest.main(arguments, plugins=[self])
         if self._error:
             raise self._error
@@ -67,7 +72,8 @@ class Session(SuitePlugin, Generic[T]):
             raise KeyboardInterrupt
         if not self._result:
             raise CourseError(
-                f"pytest could not start on {self.assignment.folder}. Run `pytest` there to see why."
+                f"pytest could not start on {self.assignment.folder}. "
+                "Run `pytest` there to see why."
             )
         return self._result[0]
 
@@ -75,7 +81,8 @@ class Session(SuitePlugin, Generic[T]):
         self._trials: dict[Check, list[Trial]] = {check: [] for check in checks}
         queue = [(check, item) for check in checks for item in check.items]
         for position, (check, item) in enumerate(queue, 1):
-            self._check, self._ran_cases = check, False
+            self._check, self._ran_unittest = check, False
+            self._failed: Trial | None = None
             self.bench.forget()
             # With no next item, pytest tears every fixture down, so none outlives a submission.
             following = queue[position][1] if position < len(queue) else None
@@ -83,10 +90,26 @@ class Session(SuitePlugin, Generic[T]):
             if self._error:
                 error, self._error = self._error, None
                 raise error
+            if self._failed or self._ran_unittest:
+                self._add(conclude(check, self.bench, None))
         return self._trials
 
+    def _add(self, trial: Trial) -> None:
+        """A failure that pytest caught on the way, as in a subtest, is this trial's."""
+        if failed := self._failed:
+            failed.case = trial.case
+            if trial.score is not None:
+                failed.score = trial.score
+            if trial.leaderboard_value is not None:
+                failed.leaderboard_value = trial.leaderboard_value
+        self._trials[self._check].append(failed or trial)
+        self._failed = None
+
     def import_beside_suite(self, name: str) -> Any:
-        return importlib.import_module(f"assignments.{self.assignment.name}.public.{name}")
+        try:
+            return importlib.import_module(f"assignments.{self.assignment.name}.public.{name}")
+        except Exception as error:
+            raise _broken_suite(self.assignment, self.assignment.suite("public"), error) from error
 
     def suite_at(self, path: Path) -> Suite:
         return next(s for p, s in self.suites.items() if self.assignment.suite(p) in path.parents)
@@ -98,14 +121,42 @@ class Session(SuitePlugin, Generic[T]):
         """pytest's set-up costs more than most cases do, so they share one where they can."""
         return super().bundles(cases, needs_fixtures) if needs_fixtures else [cases]
 
+    def pytest_addoption(self, parser: pytest.Parser) -> None:
+        """pytest's unittest runner reads these options of the debugging plugin, which is off."""
+        parser.addoption("--trace", action="store_true")
+        parser.addoption("--pdb", action="store_true", dest="usepdb")
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_load_initial_conftests(self) -> Generator[None, Any, Any]:
+        try:
+            return (yield)
+        except Exception as error:  # pytest would print it, and end
+            raise _broken_suite(self.assignment, self.assignment.folder, error) from error
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str, obj: Any) -> None:
+        if name.startswith("test") and type(obj).__module__.startswith("gradescope_utils."):
+            decorator = type(obj).__name__
+            raise CourseError(
+                f"{collector.path}::{name}: @{decorator} needs parentheses. Add them."
+            )
+
     def pytest_exception_interact(self, node: Any, call: pytest.CallInfo[Any]) -> None:
         if call.when == "collect" and call.excinfo and not self._error:
-            self._error = _broken_suite(node.path, call.excinfo.value)
+            self._error = _broken_suite(self.assignment, node.path, call.excinfo.value)
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:
+        """As when a suite's top level exits, or a conftest.py's hook raises."""
+        self._error = _broken_suite(self.assignment, self.assignment.folder, excinfo.value)
+        return True
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         if not self._error:
             try:
                 self.checks = checks_from(self.assignment, self.phases, session.items)
+                symptoms = self.assignment.suite("public") / "symptoms.py"
+                if "hidden" in self.phases and symptoms.exists():
+                    self.import_beside_suite("symptoms")  # so that staff meet its faults first
                 self._result.append(self._work())
             except BaseException as error:  # pytest would swallow it
                 self._error = error
@@ -113,33 +164,48 @@ class Session(SuitePlugin, Generic[T]):
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
-        self._ran_cases = True
         parameters = _parameters(pyfuncitem.function)
         given = {name: value for name, value in pyfuncitem.funcargs.items() if name in parameters}
         mark = pyfuncitem.get_closest_marker("bellmark_cases")
         cases, fields = mark.args if mark else ([None], [])
+        # Diagnosis runs a check again on other answers. It cannot redo these parts of one.
+        repeatable = not self.bench.requests and "subtests" not in given
         for case in cases:
             own = {name: case.arguments[name] for name in fields if name in parameters}
             run = functools.partial(pyfuncitem.obj, **given | own)
-            trial = conclude(self._check, self.bench, attempt(run), case, run)
-            self._trials[self._check].append(trial)
+            error = attempt(run)
+            self._add(conclude(self._check, self.bench, error, case, run if repeatable else None))
         return True
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(self, call: pytest.CallInfo[Any]) -> Generator[None, Any, Any]:
+    def pytest_runtest_makereport(
+        self, item: pytest.Function, call: pytest.CallInfo[Any]
+    ) -> Generator[None, Any, Any]:
         """Sees what pytest ran itself: fixtures, skips, subtests and unittest classes."""
         report = yield
         error = call.excinfo.value if call.excinfo else None
-        if isinstance(error, UsageError):
+        if type(error) is CourseError and str(self.assignment.folder) not in str(error):
+            self._error = CourseError(
+                f"{error}\nThis came up in {self.assignment.folder / self._check.name}."
+            )
+        elif isinstance(error, UsageError):
             self._error = error
         elif isinstance(error, pytest.FixtureLookupError):
-            self._error = CourseError(
-                f"{self.assignment.folder / self._check.name} takes `{error.argname}`, which is "
-                "neither a fixture nor part of its cases. Correct the name, or its @cases."
-            )
-        elif error or (call.when == "call" and not self._ran_cases):
-            self._trials[self._check].append(conclude(self._check, self.bench, error))
+            self._error = self._unknown_argument(item, str(error.argname))
+        elif error and not self._failed:
+            self._failed = conclude(self._check, self.bench, error)
+        elif call.when == "call" and isinstance(item.instance, TestCase):
+            self._ran_unittest = True
         return report
+
+    def _unknown_argument(self, item: pytest.Function, name: str) -> CourseError:
+        mark = item.get_closest_marker("bellmark_cases")
+        fields = f" ({', '.join(mark.args[0][0].arguments)})" if mark else ""
+        return CourseError(
+            f"{self.assignment.folder / self._check.name} takes `{name}`, which is neither a "
+            f"fixture nor part of its cases{fields}. Correct the name, or its @cases. "
+            f"If a recipe has changed, run `{self.assignment.command('regen --update')}`."
+        )
 
 
 @functools.cache
@@ -147,20 +213,32 @@ def _parameters(test: Callable[..., Any]) -> frozenset[str]:
     return frozenset(inspect.signature(test).parameters)
 
 
-def _broken_suite(path: Path, error: BaseException) -> BaseException:
-    if isinstance(error, pytest.Collector.CollectError) and error.__cause__:
+def _broken_suite(assignment: Assignment, path: Path, error: BaseException) -> BaseException:
+    """Names the deepest line in the assignment's own files."""
+    while type(error).__module__.startswith("_pytest.") and error.__cause__:
         error = error.__cause__
     if isinstance(error, UsageError):
         return error
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
-    line = error.lineno if isinstance(error, SyntaxError) else next(reversed(lines), None)
-    place = f"{path}, line {line}" if line else path
-    return CourseError(f"{place}: {type(error).__name__}: {error}. Mend the suite.")
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):
+        places.append((str(error.filename), error.lineno))
+    own = [
+        f"{file}, line {line}"
+        for file, line in places
+        if Path(file).is_relative_to(assignment.folder)
+    ]
+    remedy = "Mend the suite"
+    if isinstance(error, ModuleNotFoundError):
+        remedy = (
+            "A check reaches the submission through its `student` argument, and a file beside it "
+            "with `from . import NAME`. Anything else must be installed"
+        )
+    reason = str(getattr(error, "msg", None) or error).rstrip(".")
+    return CourseError(f"{[path, *own][-1]}: {type(error).__name__}: {reason}. {remedy}.")
 
 
 @contextlib.contextmanager
-def _apart_from_other_runs() -> Iterator[None]:
+def _apart_from_other_runs(course: Path) -> Iterator[None]:
     """Neither the user's pytest settings nor another course's modules may reach a grade."""
 
     def take_modules() -> dict[str, Any]:
@@ -171,8 +249,13 @@ def _apart_from_other_runs() -> Iterator[None]:
         n: os.environ.pop(n) for n in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS") if n in os.environ
     }
     modules = take_modules()
+    # Left to itself, Python would take any folder of this name on its path for the course's.
+    package = sys.modules["assignments"] = ModuleType("assignments")
+    package.__path__ = [str(course / "assignments")]
     try:
-        yield
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", pytest.PytestWarning)  # plain pytest shows them
+            yield
     finally:
         take_modules()
         sys.modules.update(modules)

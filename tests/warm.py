@@ -69,7 +69,8 @@ def _serve(course, system):
         # Both have other code for Windows. Here they need what is about to go.
         subprocess.signal = psutil.signal = types.SimpleNamespace(**vars(signal))
         exec(WITHOUT_POSIX, {})
-    from autograder.cli.local import exit_status, grade_path
+    from autograder.cli.local import exit_status
+    from autograder.cli.work import Work
     from autograder.course.layout import load_assignment
     from autograder.engine.grader import with_grader
     from autograder.reporting import results, terminal
@@ -81,7 +82,8 @@ def _serve(course, system):
     def answer_all(grader):
         for request in sys.stdin:
             path, only = json.loads(request)
-            report = grade_path(grader, Path(path), only, True)
+            work = Work(grader.assignment, Path(path), only, trust=True)
+            report = work.grade(grader, work.read())
             output = "\n".join(line.text for line in terminal.render(report))
             document = results.to_json(results.results(report))
             megabytes = psutil.Process().memory_info().rss / 1e6

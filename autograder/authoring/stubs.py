@@ -2,6 +2,7 @@
 
 import ast
 import re
+from importlib.util import decode_source
 from pathlib import Path
 
 from autograder.course.layout import Assignment
@@ -10,7 +11,7 @@ from autograder.errors import CourseError
 
 _MARKER = re.compile(r"(\s*)#+\s*(BEGIN|END)[\s_-]*SOLUTION[\s#]*", re.IGNORECASE)
 # Anything this near a marker must be one: a slip would hand the solution out.
-_NEAR_MARKER = re.compile(r"#.*\b(BEGIN|END|START)[\s_-]*SOL|#\s*SOLUTION[\s_-]*(BEGIN|END)", re.I)
+_NEAR_MARKER = re.compile(r"#.*\b(BEGIN|END|START)[\s_-]*SOL(?!V)|#\s*SOLUTION[\s_-]*(BEGIN|END)", re.I)
 
 
 def cut(text: str, path: Path) -> str:
@@ -48,7 +49,7 @@ def make_stubs(assignment: Assignment) -> dict[str, str]:
     for file, functions in assignment.manifest.files.items():
         path = assignment.solution / file
         whole = _definitions(parse_file(path))
-        stubs[file] = cut(path.read_text("utf-8-sig"), path)
+        stubs[file] = cut(decode_source(path.read_bytes()), path)
         try:
             left = _definitions(ast.parse(stubs[file]))
         except SyntaxError as error:
@@ -61,12 +62,19 @@ def make_stubs(assignment: Assignment) -> dict[str, str]:
                 raise CourseError(
                     f"{path} does not define {function}, which assignment.yaml lists."
                 )
-            if function not in left or ast.dump(left[function]) == ast.dump(whole[function]):
+            if function not in left or not _was_cut(left[function], whole[function]):
                 raise CourseError(
                     f"{path}, line {whole[function].lineno}: {function} needs `# BEGIN SOLUTION` "
-                    "and `# END SOLUTION` inside it, around the part that students write."
+                    "and `# END SOLUTION` inside it, indented like the part that students write."
                 )
     return stubs
+
+
+def _was_cut(stub: ast.FunctionDef, whole: ast.FunctionDef) -> bool:
+    """Markers in a docstring change the function too, but leave its solution in."""
+    body = stub.body[ast.get_docstring(stub) is not None :]
+    raises = any(isinstance(node, ast.Raise) for node in ast.walk(stub))
+    return raises and list(map(ast.dump, body)) != list(map(ast.dump, whole.body[-len(body) :]))
 
 
 def _definitions(tree: ast.Module) -> dict[str, ast.FunctionDef]:

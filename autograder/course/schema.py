@@ -4,8 +4,8 @@ pydantic would do this, but importing it costs more than all of a cold run's che
 """
 
 import dataclasses
-import math
 import re
+import sys
 import types
 import typing
 from pathlib import Path
@@ -18,6 +18,7 @@ from autograder.errors import CourseError
 T = TypeVar("T")
 MAX_YAML_BYTES = 1_000_000
 MAX_YAML_DEPTH = 30
+MAX_YAML_VALUES = 500_000
 
 Positive = Annotated[float, "above 0", lambda value: value > 0]
 NotNegative = Annotated[float, "0 or more", lambda value: value >= 0]
@@ -39,24 +40,56 @@ class Invalid(ValueError):
 
 
 class _StrictLoader(yaml.SafeLoader):
-    depth = 0
+    def __init__(self, stream: bytes) -> None:
+        super().__init__(stream)
+        self.depth = self.deepest = self.values = 0
+        self.extents: dict[Any, tuple[int, int]] = {}  # of each finished node: values, and levels
 
     def compose_node(self, parent: Any, index: Any) -> Any:
+        """An alias counts as all that it stands for, so a short file cannot expand without end."""
+        is_alias = self.check_event(yaml.AliasEvent)
+        values_before, deepest_before = self.values, self.deepest
         self.depth += 1
-        if self.depth > MAX_YAML_DEPTH:
-            raise Invalid(f"line {self.line + 1} is nested more than {MAX_YAML_DEPTH} deep")
+        self.deepest = 0
+        self._count(1, 0)
         node = super().compose_node(parent, index)
+        if is_alias:
+            self._count(*self.extents.get(node, (0, MAX_YAML_DEPTH)))  # unfinished: it is in itself
+        else:
+            self.extents[node] = (self.values - values_before, self.deepest - self.depth)
+            self._require_unique_keys(node)
         self.depth -= 1
+        self.deepest = max(self.deepest, deepest_before)
         return node
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+    def _count(self, values: int, levels: int) -> None:
+        self.values += values
+        self.deepest = max(self.deepest, self.depth + levels)
+        if self.deepest > MAX_YAML_DEPTH:
+            raise Invalid(f"line {self.line + 1} is nested more than {MAX_YAML_DEPTH} deep")
+        if self.values > MAX_YAML_VALUES:
+            raise Invalid(
+                f"by line {self.line + 1} it holds more than {MAX_YAML_VALUES:,} values, "
+                "with its aliases written out; make it smaller"
+            )
+
+    def _require_unique_keys(self, node: Any) -> None:
         seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                line = key.start_mark.line + 1
-                raise Invalid(f"the key `{key.value}` appears again on line {line}; keep one")
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    line = key.start_mark.line + 1
+                    raise Invalid(f"the key `{key.value}` appears again on line {line}; keep one")
+                seen.add(key.value)
+
+    def construct_object(self, node: Any, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, LookupError, AttributeError) as error:  # such as the date 2025-13-01
+            raise Invalid(
+                f"line {node.start_mark.line + 1}: {str(node.value)[:40]} is not a valid "
+                f"{node.tag.rpartition(':')[2]}; correct it, or put it in quotes"
+            ) from error
 
 
 # YAML 1.1 would read 1e-6 as text.
@@ -110,13 +143,14 @@ def convert(value: Any, shape: Any, key: str) -> Any:
 
 def _require_type(value: Any, wanted: type, key: str) -> None:
     if wanted is float and type(value) in (int, float):
-        if not math.isfinite(value):
+        if not abs(value) <= sys.float_info.max:
             raise Invalid(f"`{key}` must be a finite number, not {value}")
     elif type(value) is not wanted:
         found = _TYPE_NAMES[type(value)] if type(value) in (list, dict) else repr(value)
         subject = f"`{key}`" if key else "the file"
         found = "empty" if value is None else found
-        raise Invalid(f"{subject} must be {_TYPE_NAMES[wanted]}, but is {found}")
+        advice = "; put it in quotes" if wanted is str and type(value) in (int, float, bool) else ""
+        raise Invalid(f"{subject} must be {_TYPE_NAMES[wanted]}, but is {found}{advice}")
 
 
 def _convert_fields(mapping: dict[Any, Any], shape: Any, key: str) -> Any:

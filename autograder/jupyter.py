@@ -1,0 +1,65 @@
+"""The check cell of a notebook: grades the cells that the running kernel has been given."""
+
+import ast
+import builtins
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from autograder.engine.report import Report
+    from autograder.sandbox.protocol import Source
+
+
+def check(assignment: str | None = None, *functions: str) -> None:
+    """Runs the public checks of the functions named, or of all, and shows the report."""
+    if not hasattr(builtins, "get_ipython"):
+        return  # the notebook is itself being graded
+    from autograder.errors import UsageError
+
+    kernel: dict[str, Any] = vars(builtins)
+    try:
+        report = _grade(assignment, functions, kernel["get_ipython"]())
+    except UsageError as error:
+        print(f"Error: {error}")
+        return
+    from autograder.reporting import html, terminal
+
+    text = "\n".join(line.text for line in terminal.render(report))
+    kernel["display"]({"text/html": html.fragment(report), "text/plain": text}, raw=True)
+
+
+def _grade(name: str | None, functions: tuple[str, ...], shell: Any) -> "Report":
+    from autograder.cli.work import Work
+    from autograder.course.layout import load_assignment
+    from autograder.engine.gallery import draw_figures
+    from autograder.engine.grader import Grader, with_grader
+    from autograder.engine.intake import submission_of_cells
+
+    assignment = load_assignment(name)
+    Work(assignment, None, list(functions)).require_sound()
+    cells = _cells_run(shell.history_manager.input_hist_raw)
+    submission = submission_of_cells(cells, Path.cwd(), assignment)
+
+    def grade(grader: Grader) -> "Report":
+        report = grader.grade(submission, only=functions, trusted=True)
+        report.figures = draw_figures(grader, submission, report, True)
+        # The history keeps a failed cell for ever, and the kernel has already shown its error.
+        report.notes = [note for note in report.notes if not note.startswith("cell [")]
+        return report
+
+    return with_grader(assignment, grade, hidden=False)
+
+
+def _cells_run(history: list[str]) -> tuple["Source", ...]:
+    """A cell that does not parse changed nothing in the kernel."""
+    from autograder.engine.notebooks import cell_source
+
+    cells = []
+    for number, text in enumerate(history):
+        cell = cell_source(f"cell [{number}]", text)
+        try:
+            ast.parse(cell.code)
+        except (SyntaxError, ValueError):
+            continue
+        cells.append(cell)
+    return tuple(cells)

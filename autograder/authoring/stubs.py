@@ -11,7 +11,9 @@ from autograder.errors import CourseError
 
 _MARKER = re.compile(r"(\s*)#+\s*(BEGIN|END)[\s_-]*SOLUTION[\s#]*", re.IGNORECASE)
 # Anything this near a marker must be one: a slip would hand the solution out.
-_NEAR_MARKER = re.compile(r"#.*\b(BEGIN|END|START)[\s_-]*SOL(?!V)|#\s*SOLUTION[\s_-]*(BEGIN|END)", re.I)
+_NEAR_MARKER = re.compile(
+    r"#.*\b(BEGIN|END|START)[\s_-]*SOL(?!V)|#\s*SOLUTION[\s_-]*(BEGIN|END)", re.I
+)
 
 
 def cut(text: str, path: Path) -> str:

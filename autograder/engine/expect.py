@@ -1,5 +1,6 @@
 """Judging an answer in stages: type, shape, finiteness, values."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -7,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.engine.text import brief, number
+from autograder.sandbox.wire import cells
 
 TOLERANCE = 1e-4
+_SPARE_ENTRIES = 2000
 Floats = NDArray[np.float64]
 
 
@@ -52,7 +55,9 @@ def as_array(got: Any, shape: tuple[int, ...] | None = None, name: str = "The an
     """Any way of holding finite numbers of exactly this shape, as a float array."""
     wanted = f"an array of shape {shape}" if shape else "one number" if shape == () else "numbers"
     try:
-        values = np.asarray(_numbers(got), dtype=float)
+        # Diagnosis judges an answer many times, so a huge one must be turned away unread.
+        room = math.inf if shape is None else _SPARE_ENTRIES + cells(shape)
+        values = np.asarray(_numbers(got, room), dtype=float)
     except (TypeError, ValueError, OverflowError):
         raise Wrong(f"{name} should be {wanted}, but is {_found(got)}.") from None
     if shape is not None and values.shape != shape:
@@ -110,15 +115,16 @@ def _found(got: Any) -> str:
     return "None (is a `return` missing?)" if got is None else brief(got)
 
 
-def _numbers(value: Any) -> Any:
+def _numbers(value: Any, room: float) -> Any:
     """Nested lists of numbers. Strings and None, which numpy would convert, are refused."""
     if isinstance(value, np.ndarray | np.generic | int | float):
         return value
-    if isinstance(value, dict):
-        value = _by_index(value)
-    if isinstance(value, list | tuple):
-        return [item if type(item) in (int, float) else _numbers(item) for item in value]
-    raise TypeError
+    if not isinstance(value, list | tuple | dict):
+        raise TypeError
+    if len(value) > room:
+        raise ValueError
+    items = _by_index(value) if isinstance(value, dict) else value
+    return [v if type(v) in (int, float) else _numbers(v, room / len(items)) for v in items]
 
 
 def _by_index(table: dict[Any, Any]) -> list[Any]:

@@ -44,7 +44,7 @@ def from_stop(stopped: Stopped, limits: Limits) -> CallFailed:
         case "idle":
             return CallFailed("timeout", "It slept or waited, and never finished. Remove the wait.")
         case "large":
-            return CallFailed("wrong", "Its answers are far larger than any right ones.")
+            message = "Its answers are far larger than any right ones."
         case "memory":
             message = _too_big(limits)
         case "threads":

@@ -67,7 +67,9 @@ BLOCKS = st.lists(st.tuples(st.booleans(), st.integers(1, 3)), min_size=1, max_s
 def function_of(blocks):
     lines = ["def f():"]
     for is_secret, length in blocks:
-        own = [f"    {'secret' if is_secret else 'given'}_{len(lines) + n} = 1" for n in range(length)]
+        own = [
+            f"    {'secret' if is_secret else 'given'}_{len(lines) + n} = 1" for n in range(length)
+        ]
         lines += [BEGIN, *own, END] if is_secret else own
     return lines
 

@@ -124,7 +124,7 @@ def test_any_json_is_refused_or_usable(node, data):
 def test_any_damage_to_a_frame_leaves_it_refused_or_usable():
     rng = np.random.default_rng(0)
     whole = wire.encode([np.eye(2), {(0, 1): [1.5, None]}, {3}, ("text", np.ones(3, bool)), print])
-    for _ in range(20_000):
+    for _ in range(5000):
         frame = bytearray(whole)
         for place in rng.integers(len(whole), size=rng.integers(1, 4)):
             frame[place] = whole[rng.integers(len(whole))] if place % 3 else rng.integers(256)

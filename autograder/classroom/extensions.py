@@ -51,7 +51,7 @@ def read_extensions(path: Path, zone: tzinfo | None) -> list[Extension]:
 def assign(
     extensions: list[Extension], entries: list[Entry]
 ) -> tuple[dict[str, list[Extension]], list[str]]:
-    """The extensions of each submission, by its name, and a warning for each that fits none."""
+    """The extensions of each submission, by its name, and a warning for each doubtful one."""
     index: dict[tuple[str, str], set[str]] = {}
     for entry in entries:
         for student in entry.students:
@@ -71,6 +71,8 @@ def assign(
                 f"{extension.place}: several submissions bear that name. "
                 "Say which by its email, sid or submission."
             )
+        if key[0] == "name" and key != keys[0]:  # it may be a namesake's
+            warnings.append(f"{extension.place}: {who} fits nobody, so the name was used.")
         for name in index[key]:
             assigned.setdefault(name, []).append(extension)
     return assigned, warnings

@@ -91,10 +91,11 @@ def test_an_extension_finds_its_student_or_says_so(tmp_path):
         Entry("s1", [Student("Lee", "a@b.edu", "007")], None),
         Entry("s2", [Student("Lee"), Student("Zoë Ng")], None),
     ]
-    rows = "name,sid,days\nLee,7,1\nzoe\u0308  ng,,2\nNobody,,3\n"
+    rows = "name,sid,days\nLee,7,1\nzoe\u0308  ng,8,2\nNobody,,3\n"
     assigned, warnings = assign(extensions_in(tmp_path, rows), entries)
     assert {name: own[0].days for name, own in assigned.items()} == {"s1": 1, "s2": 2}
-    assert "line 4: Nobody has no submission" in warnings[0]
+    assert "line 3: 8 fits nobody, so the name was used" in warnings[0]
+    assert "line 4: Nobody has no submission" in warnings[1]
     for rows in ["name,days\nLee,1", "email,name,days\nother@b.edu,Lee,1"]:
         with pytest.raises(UsageError, match="several"):
             assign(extensions_in(tmp_path, rows), entries)

@@ -3,8 +3,11 @@
 import dataclasses
 from typing import Any, NamedTuple
 
-from autograder.engine.expect import Wrong
+import numpy as np
+
+from autograder.engine.expect import Wrong, expect_close
 from autograder.engine.text import number
+from autograder.rl.exploring import expect_epsilon_greedy, has_clear_best
 from autograder.rl.worlds import RESET, ScriptedWorld
 
 
@@ -17,8 +20,16 @@ class Step(NamedTuple):
     truncated: bool
 
 
-def relive(world: Any, logs: list[Any], steps: int) -> list[Step]:
-    """The steps that were taken. Raises Wrong if the loop misused the world."""
+def generator(seed: int = 0) -> np.random.Generator:
+    """The `rng` that a check hands over."""
+    return np.random.default_rng([0xB311, seed])
+
+
+def relive(world: Any, logs: list[Any], steps: int | None) -> list[Step]:
+    """The steps that were taken. Raises Wrong if the loop misused the world.
+
+    `steps` is how many there must be. None allows as many as the world does.
+    """
     world = dataclasses.replace(world)
     moves = range(RESET, world.action_space.n)
     match logs:
@@ -27,7 +38,9 @@ def relive(world: Any, logs: list[Any], steps: int) -> list[Step]:
                 raise Wrong("It stepped before it called env.reset.")
         case _:
             raise Wrong("It changed the world's own records. Use only reset and step.")
-    if (count := len(log) - log.count(RESET)) != steps:
+    count = len(log) - log.count(RESET)
+    steps = min(count, world.step_limit) if steps is None else steps
+    if count != steps:
         raise Wrong(f"It called env.step {count} times, and should call it exactly {steps} times.")
     taken: list[Step] = []
     s = 0
@@ -53,6 +66,24 @@ def relive(world: Any, logs: list[Any], steps: int) -> list[Step]:
             taken.append(Step(s, move, r, s_next, terminated, truncated))
             s = s_next
     return taken
+
+
+def expect_learned(got: Any, expected: Any, taken: list[Step], name: str = "Q") -> None:
+    def working(*index: int) -> str:
+        steps = steps_table(taken)
+        return f"Your run took these steps:\n{steps}\nLearning from them gives {name}{list(index)}"
+
+    expect_close(got, expected, name, working=working)
+
+
+def expect_explored(taken: list[Step], after: Any, before: Any, epsilon: float) -> None:
+    """An action may be picked before or after the latest update: judge it where both agree.
+
+    `after` and `before` hold Q[s] for each step. Neither may depend on that step's action.
+    """
+    clear = has_clear_best(after) & has_clear_best(before) & (after.argmax(1) == before.argmax(1))
+    actions = np.array([step.a for step in taken])
+    expect_epsilon_greedy(actions[clear], after[clear], epsilon, in_loop=True)
 
 
 def as_script(world: Any, taken: list[Step]) -> ScriptedWorld:

@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from autograder.engine.dice import Dice
+from autograder.engine.dice import Dice, Redraw
+from autograder.engine.expect import tolerance_for
 from autograder.rl.grids import CLIFF, OPEN, START, grid_mdp
 from autograder.rl.mdp import MDP, WALL
 from autograder.rl.tables import from_gymnasium, from_outcomes, from_tables, require_size
@@ -26,6 +28,34 @@ def pick(dice: Dice, value: float | Range, step: float = 0.01) -> float:
 def step_for(bounds: Range) -> float:
     """A power of ten that cuts the range into 20 to 200 parts."""
     return float(10.0 ** np.floor(np.log10((bounds[1] - bounds[0]) / 20)))
+
+
+def draw_values(dice: Dice, shape: int | tuple[int, ...], bounds: Range) -> NDArray[np.float64]:
+    step = step_for(bounds)
+    low, high = (round(bound / step) * step for bound in bounds)
+    return dice.numbers(shape, low, high, step)
+
+
+def unusual(dice: Dice, low: float, high: float) -> float:
+    """Never a value that someone would hard-code."""
+    while round(100 * (value := dice.number(low, high))) % 5 == 0:
+        pass
+    return value
+
+
+def draw_utilities(dice: Dice, mdp: MDP) -> NDArray[np.float64]:
+    """On the scale of the rewards, so that neither drowns the other in a lookahead."""
+    rewards = mdp.R[(mdp.P > 0.01) & ~mdp.terminal[:, None, None]]
+    spread = (rewards.min() * 2, rewards.max() * 2) if np.ptp(rewards) else (-5, 5)
+    return np.where(mdp.terminal, 0.0, draw_values(dice, mdp.n_states, spread))
+
+
+def require_no_borderline(values: NDArray[np.float64]) -> None:
+    """An action about one tolerance from the best would pass or fail by rounding."""
+    best = values.max(axis=1, keepdims=True)
+    gaps = (best - values) / tolerance_for(best)
+    if ((gaps > 0.5) & (gaps < 2)).any():
+        raise Redraw("an action is about one tolerance from the best")
 
 
 def probabilities(dice: Dice, count: int, parts: int = 20) -> list[float]:

@@ -1,6 +1,7 @@
 """Slippery grid worlds, drawn as text."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from autograder.rl.mdp import MDP, MOVES, WALL, cells_of
 from autograder.rl.tables import from_outcomes, require_size
@@ -59,6 +60,17 @@ def start_of(layout: Sequence[str]) -> int:
     if marks.count(START) != 1:
         raise ValueError(f"the layout needs exactly one start, marked {START}")
     return marks.index(START)
+
+
+def draw_route(mdp: MDP, policy: Any) -> str:
+    """The grid, with an arrow in each cell that the policy passes if no move slips."""
+    picture, cells = [list(row) for row in mdp.layout], cells_of(mdp.layout)
+    s, passed = start_of(mdp.layout), set()
+    while s not in passed and not mdp.terminal[s]:
+        passed.add(s)
+        picture[cells[s][0]][cells[s][1]] = "^>v<"[policy[s]]
+        s = int(mdp.P[s, policy[s]].argmax())
+    return "\n".join(" ".join(row) for row in picture)
 
 
 def _rows(layout: str | Sequence[str], marks: set[str]) -> list[str]:

@@ -1,13 +1,15 @@
 """Judges a policy by the value of its actions, never by equal indices."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from autograder.engine.expect import Wrong, as_array, entry, tolerance_for
 from autograder.engine.text import brief, number
+
+T = TypeVar("T")
 
 
 def as_actions(got: Any, shape: tuple[int, ...], n_actions: int, name: str) -> NDArray[np.int64]:
@@ -62,6 +64,17 @@ def expect_policy(
         expected=expected,
         wrong=wrong,
     )
+
+
+def expect_one_of(right_answers: Iterable[T], expect: Callable[[T], None]) -> None:
+    """`expect` passes for one of them. If not, the nearest miss is what the student is told."""
+    misses = []
+    for answer in right_answers:
+        try:
+            return expect(answer)
+        except Wrong as miss:
+            misses.append(miss)
+    raise min(misses, key=lambda miss: miss.margin or np.inf)
 
 
 def expect_kept_on_ties(got: Any, expected: Any, values: Any, current: Any) -> None:

@@ -22,7 +22,14 @@ def lookahead_sum(mdp: MDP, s: int, a: int, U: Any) -> str:
 
 
 def update_sum(Q: Any, step: Sequence[Any], alpha: str, gamma: float) -> str:
-    s, a, r, s_next, terminated = step
-    row = ", ".join(number(value) for value in Q[s_next])
-    future = "" if terminated else f" + {number(gamma)} * max({row})"
+    return td_sum(Q, step, alpha, gamma, f"max({', '.join(map(number, Q[step[3]]))})")
+
+
+def td_sum(Q: Any, step: Sequence[Any], alpha: str, gamma: float, next_value: str) -> str:
+    s, a, r, _, terminated = step
+    future = "" if terminated else f" + {number(gamma)} * {next_value}"
     return f"{number(Q[s, a])} + {alpha} * ({number(r)}{future} - {operand(Q[s, a])})"
+
+
+def dot_sum(first: Any, second: Any) -> str:
+    return " + ".join(f"{operand(x)} * {operand(y)}" for x, y in zip(first, second, strict=True))

@@ -8,11 +8,14 @@ from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from autograder.rl.mdp import MDP
+
+if TYPE_CHECKING:
+    from autograder.engine.pictures import Figure
 
 RESET = -1  # in the log, among the actions
 Transition = tuple[int, float, bool, bool]  # next state, reward, terminated, truncated
@@ -120,10 +123,15 @@ class ScriptedWorld(World):
         return self.script[self.steps_taken]
 
     def describe(self) -> str:
-        return (
+        lines = [
             f"a scripted world of {self.n_states} states and {self.n_actions} actions, "
-            "the same whatever you do"
-        )
+            "the same whatever you do",
+            f"episodes start in {', '.join(map(str, self.starts))}",
+        ]
+        for count, (following, reward, terminated, truncated) in enumerate(self.script, 1):
+            endings = ", terminated" * terminated + ", truncated" * truncated
+            lines.append(f"step {count}: to {following}, reward {reward:g}{endings}")
+        return "\n".join(lines)
 
 
 @dataclass(eq=False)
@@ -157,3 +165,6 @@ class SimulatedWorld(World):
 
     def describe(self) -> str:
         return f"a world of {self.mdp.describe().replace(f', gamma {self.mdp.gamma:g}', '', 1)}"
+
+    def figure(self, arguments: dict[str, Any], facts: dict[str, Any]) -> "Figure | None":
+        return self.mdp.figure(arguments, facts)

@@ -135,7 +135,7 @@ def _write(results: "ClassResults", folder: "OutputFolder") -> list[str]:
     for name, content in sheets.items():
         if aside := folder.write_sheet(name, content):
             results.warnings.append(f"{name} had been edited. That version is now {aside.name}.")
-    write_atomically(folder.path / REPORT, "".join(class_page(results, folder.recall)))
+    write_atomically(folder.path / REPORT, class_page(results, folder.recall))
     written = {GRADES: _counted(students, "row"), REPORT: "open it in a browser"}
     written[RESULTS] = "a results.json for each submission"
     if scores:

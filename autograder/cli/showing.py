@@ -20,10 +20,14 @@ def show(
     from autograder.reporting.cases import case_lines, list_lines
 
     assignment = load_assignment(name)
-    if case is not None:
+    sets = case_sets(assignment, "public")
+    if case in sets:
+        sets = {case: sets[case]}
+    elif case is not None:
         flag = assignment.command("").removeprefix("grade ")
         console.show(case_lines(find_case(assignment, case), flag, console.width()))
-    elif sets := case_sets(assignment, "public"):
+        return
+    if sets:
         console.show(list_lines(sets))
         first = next(iter(sets.values()))[0]
         console.say(f"To see one, run: {assignment.command(f'show {first.name}')}")

@@ -10,6 +10,7 @@ from autograder.course.layout import Assignment
 from autograder.engine.grader import Grader
 from autograder.engine.intake import Submission, read_submission
 from autograder.engine.report import Report
+from autograder.engine.text import listing, printable
 from autograder.errors import UsageError
 from autograder.files import write_atomically
 
@@ -44,7 +45,14 @@ class Work:
         folders = (assignment.solution / "mistakes", assignment.solution / "alternatives")
         if path.is_file() and path.resolve().parent in folders:
             return Submission.of_sources(Override(path).applied_to(Solutions(assignment).sources))
-        return read_submission(path, assignment)
+        submission = read_submission(path, assignment)
+        beside = [file for file in submission.problems if (path.parent / file).is_file()]
+        if path.suffix == ".py" and path.name not in beside and beside:
+            submission.notes.append(
+                f"Only {printable(path.name)} was graded. To grade {listing(beside)} too, give "
+                f"their folder: {assignment.command(f'local {_quoted(path.parent)}')}"
+            )
+        return submission
 
     def grade(self, grader: Grader, submission: Submission, **options: Any) -> Report:
         options.setdefault("only", self.functions)
@@ -73,6 +81,8 @@ class Work:
     def require_sound(self) -> None:
         for function in self.functions:
             _require_function(self.assignment, function)
+        if self.given and not self.given.exists():
+            _suggest_what_was_meant(self.assignment, self.given)
         for option, file in (("--json", self.json_file), ("--html", self.html_file)):
             # `grade local --html answers.py` takes the student's code for the report's name.
             if file and (file.suffix.lower() in (".py", ".ipynb", ".zip") or file.is_dir()):
@@ -89,6 +99,16 @@ def _require_function(assignment: Assignment, function: str) -> None:
         close = difflib.get_close_matches(function, known, 1)
         advice = f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(known)}."
         raise UsageError(f"The assignment {assignment.name} has no function {function}. {advice}")
+
+
+def _suggest_what_was_meant(assignment: Assignment, missing: Path) -> None:
+    if str(missing) in assignment.manifest.functions:
+        words = f"local -q {missing}"
+    elif missing.name and (assignment.student / missing.name).is_file():
+        words = f"local {_quoted(Path(_from_here(assignment.student / missing.name)))}"
+    else:
+        return
+    raise UsageError(f"There is no {missing} here. Did you mean `{assignment.command(words)}`?")
 
 
 def _from_here(path: Path) -> str:

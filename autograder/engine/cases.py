@@ -1,5 +1,6 @@
 """Finding a recorded case by the name that a report gave it."""
 
+import contextlib
 import difflib
 import pickle
 import sys
@@ -42,16 +43,19 @@ def _spelling(name: str) -> str:
 
 
 def load(name: str, assignment_name: str | None) -> SimpleNamespace:
-    assignment = load_assignment(assignment_name, _course_of_script())
+    assignment = load_assignment(assignment_name, _course())
     arguments = find_case(assignment, name).arguments
     (fresh,) = pickle.loads(pack((arguments,)))  # writable, as a worker's copies are
     return SimpleNamespace(**fresh)
 
 
-def _course_of_script() -> Path | None:
+def _course() -> Path:
     """A debugger may run a student's file from any working folder."""
-    script = getattr(sys.modules["__main__"], "__file__", None)
-    try:
-        return find_course()
-    except UsageError:
-        return Path(script).parent if script else None
+    script = getattr(sys.modules["__main__"], "__file__", ".")
+    for start in (Path.cwd(), Path(script)):
+        with contextlib.suppress(UsageError):
+            return find_course(start)
+    raise UsageError(
+        "load_case needs the handout's folder, which is out of reach during grading. Call it "
+        'under `if __name__ == "__main__":`, and run that file from the handout\'s folder.'
+    )

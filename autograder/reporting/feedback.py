@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from autograder.engine.pictures import Figure
-from autograder.engine.report import Failure, Finding, Report, Row, total
+from autograder.engine.report import Failure, Finding, Frame, Report, Row, total
 from autograder.engine.text import listing, number
 from autograder.reporting.grid_text import WRONG, grid_lines
 
@@ -123,7 +123,10 @@ def _failure_blocks(row: Row, failure: Failure) -> Iterator[Block]:
     if failure.working:
         yield Block("By hand", failure.working, "code")
     if failure.frames:
-        lines = [f"{f.file}, line {f.line}, in {f.function}\n  {f.code}" for f in failure.frames]
+        places: dict[tuple[str, int], Frame] = {}
+        for frame in failure.frames:  # a comprehension has a frame of its own, on the same line
+            places.setdefault((frame.file, frame.line), frame)
+        lines = [f"{f.file}, line {f.line}, in {f.function}\n  {f.code}" for f in places.values()]
         yield Block(
             "Where it was" if row.outcome == "timeout" else "Where", "\n".join(lines), "code"
         )

@@ -36,6 +36,8 @@ cases:
     - {kind: gamma near 1, family: random, states: 2, actions: 2, gamma: 0.993, rewards: [2, 6]}
   close_calls:
     - {kind: close calls, states: 12, actions: 4, count: 2}
+  now_or_later:
+    - {kind: now or later, gamma: [0.41, 0.48]}
   ties:
     - {kind: exact ties, states: 3, actions: 4}
     - {kind: exact ties, states: 9, actions: 5, count: 2}
@@ -116,7 +118,7 @@ cases:
     - {kind: three actions, path: 1 0 1 1 0 T, actions: 3, states: 2}
   bandits:
     - {kind: many short episodes, actions: 2, best: 1, pays: 200, epsilon: [0.62, 0.69], steps: 1600, episode_limit: 2}
-    - {kind: all rewards negative, actions: 4, best: 2, pays: -10, epsilon: [0.31, 0.39], steps: 1200}
+    - {kind: all rewards negative, actions: 3, best: 1, pays: -10, epsilon: [0.36, 0.42], steps: 1500}
     - {kind: hugely negative rewards, actions: 2, best: 1, pays: -1e10, epsilon: 0, steps: 160}
 
 # Sets for the hidden suite alone. One with the name of a set above takes its place there.

@@ -47,6 +47,25 @@ def close_calls(dice, reference, states, actions):
     return case
 
 
+def now_or_later(dice, reference, gamma):
+    """Each state offers a share of a prize now, or all of it a step later.
+
+    The policy then shows what discount the improvement used, even where U does not.
+    """
+    gamma, prize = pick(dice, gamma), dice.number(2, 9, 0.5)
+    shares = dice.shuffled([0.1, gamma - 0.02, gamma + 0.02, 0.85, 0.925, 0.97, 0.998, 1.1])
+    waiting, end = len(shares), len(shares) + 1
+    P, R = np.zeros((2, end + 1, 2, end + 1))
+    P[waiting:, :, end], R[waiting, :, end] = 1, prize
+    for s, share in enumerate(shares):
+        now = dice.integer(2)
+        P[s, now, end], R[s, now, end], P[s, 1 - now, waiting] = 1, round(share * prize, 4), 1
+    mdp = MDP(P, R, gamma, np.arange(end + 1) == end)
+    policy = _policy(dice, mdp)
+    U = reference.evaluation_sweep(mdp, policy, np.zeros(end + 1))
+    return {"mdp": mdp, "policy": policy, "U": U, "max_iterations": 1}
+
+
 def ties(dice, reference, states, actions):
     """Every number is a small multiple of a power of 2, so ties are exact in any arithmetic.
 

@@ -35,32 +35,33 @@ class Diagnosis:
         session: Session[Any],
         suite: Suite,
         runner: Runner,
-        trials: dict[str, list[Trial]],
+        trials_of: Callable[[str], list[Trial]],
         public: dict[str, Finding],
     ) -> None:
         self.session, self.suite, self.runner = session, suite, runner
-        self.trials, self.public = trials, public
+        self.trials_of, self.public = trials_of, public
         self.live = suite.solutions if suite.phase == "hidden" else None
         self.messages = session.suites["public"].record
         self.findings: dict[str, Finding] = {}
         self.explanations: dict[str, Explanation] = {}
 
     def fails(self, function: str) -> bool:
-        return any(trial.outcome != "passed" for trial in self.trials.get(function, []))
+        return any(trial.outcome != "passed" for trial in self.trials_of(function))
 
     def finding(self, function: str) -> Finding:
         if function not in self.findings:
             finding = self.findings[function] = Finding()  # first, as functions may call each other
-            if all(trial.outcome in _DIAGNOSABLE for trial in self.trials[function]):
-                with self.session.bench.using(ask=self.runner.recall):
+            outcomes = {trial.outcome for trial in self.trials_of(function)}
+            if self.fails(function) and outcomes <= _DIAGNOSABLE:
+                with self.session.bench.using(self.runner.recall, self.suite.reference):
                     self._diagnose(function, finding)
         return self.findings[function]
 
     def _diagnose(self, function: str, finding: Finding) -> None:
         answerers = functools.partial(self._answerers, function)
-        evidence = Evidence(function, self.trials[function], self.session.bench, answerers)
-        called = self._called_by(evidence)
-        finding.calls_wrong = [f for f in self.trials if f in called and self.fails(f)]
+        evidence = Evidence(function, self.trials_of(function), self.session.bench, answerers)
+        called, functions = self._called_by(evidence), self.session.assignment.manifest.functions
+        finding.calls_wrong = [f for f in functions if f in called and self.fails(f)]
         inner = [id for callee in finding.calls_wrong for id in self.finding(callee).mistakes]
         if not (explanation := self._explain(evidence, finding.calls_wrong, inner)):
             finding.keeps_state = self._passes_alone(evidence)
@@ -156,9 +157,7 @@ class Diagnosis:
         return None
 
     def _called_by(self, evidence: Evidence) -> set[str]:
-        """The other graded functions that ran while this one failed."""
-        if not any(self.fails(other) for other in self.trials if other != evidence.function):
-            return set()
+        """The submission's other functions that ran while this one failed."""
         called: set[str] = set()
         first_of_each_check = {trial.check: trial for trial in reversed(evidence.failed)}
         for trial in first_of_each_check.values():
@@ -176,7 +175,7 @@ class Diagnosis:
         trial = evidence.failed[0]
         if self.live or trial.outcome != "wrong" or not trial.run or len(trial.requests) != 1:
             return False
-        if trial is self.trials[evidence.function][0] or trial.error is None:
+        if trial is self.trials_of(evidence.function)[0] or trial.error is None:
             return False
         with self.session.bench.using(ask=self.runner.probe):
             for _ in range(3):  # so that luck with a random choice is not taken for state

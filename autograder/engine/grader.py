@@ -70,19 +70,18 @@ class Grader:
         findings: dict[str, Finding] = {}
         try:
             for phase in self.session.phases:
-                trials: dict[str, list[Trial]] = {}
-                runner.start_suite()
-                with self.session.bench.using(runner.ask, self.session.suites[phase].reference):
-                    for failed in self._run_functions(phase, runner, rows, trials):
-                        if phase == "public":
-                            report.notes = [*map(printable, submission.notes), *runner.notes][:20]
-                        report.guards, report.slowest_call = runner.guards, runner.slowest_call
-                        if progress:
-                            progress(report)
-                        if failed and stop_early:
-                            return report
-                    if diagnose:
-                        findings = self._diagnose(phase, runner, rows, trials, findings)
+                run = _SuiteRun(self.session, phase, runner, rows)
+                for function in dict.fromkeys(c.function for c in rows if c.phase == phase):
+                    trials = run.trials_of(function)
+                    if phase == "public":
+                        report.notes = [*map(printable, submission.notes), *runner.notes][:20]
+                    report.guards, report.slowest_call = runner.guards, runner.slowest_call
+                    if progress:
+                        progress(report)
+                    if stop_early and any(trial.outcome != "passed" for trial in trials):
+                        return report
+                if diagnose:
+                    findings = run.diagnose(findings)
         except OutOfTime:
             pass  # the remaining rows say that they were not run
         finally:
@@ -102,45 +101,46 @@ class Grader:
         policy = Policy(self.assignment.manifest.limits.memory_mb, paths, switched_off())
         return Runner(self.assignment, submission, policy, deadline, trusted, cancelled)
 
-    def _run_functions(
-        self, phase: Phase, runner: Runner, rows: dict[Check, Row], trials: dict[str, list[Trial]]
-    ) -> Iterable[bool]:
-        """Fills in `rows` and `trials` a function at a time, and yields whether each failed."""
-        harmed = False
-        for function in self.assignment.manifest.functions:
-            if not (checks := [c for c in rows if (c.phase, c.function) == (phase, function)]):
-                continue
-            if time.monotonic() > runner.deadline or runner.cancelled():
-                raise OutOfTime
-            runner.start_function(after_failure=harmed)
-            results = self.session.run(checks)
-            trials[function] = [trial for check in checks for trial in results[check]]
-            for check in checks:
-                fill_row(rows[check], check, results[check])
-            outcomes = {trial.outcome for trial in trials[function]}
-            harmed = bool(outcomes - {"passed", "todo", "missing"})
-            yield outcomes != {"passed"}
 
-    def _diagnose(
-        self,
-        phase: Phase,
-        runner: Runner,
-        rows: dict[Check, Row],
-        trials: dict[str, list[Trial]],
-        public: dict[str, Finding],
-    ) -> dict[str, Finding]:
-        failing = {c: row for c, row in rows.items() if c.phase == phase and not row.passed}
+class _SuiteRun:
+    """One submission in one suite. A function's checks run when its trials are first wanted."""
+
+    def __init__(
+        self, session: Session[Any], phase: Phase, runner: Runner, rows: dict[Check, Row]
+    ) -> None:
+        self.session, self.suite, self.runner = session, session.suites[phase], runner
+        self.rows = {check: row for check, row in rows.items() if check.phase == phase}
+        self.checks = [check for check in session.checks if check.phase == phase]
+        self.trials: dict[str, list[Trial]] = {}
+        self.harmed = False
+        runner.start_suite()
+
+    def trials_of(self, function: str) -> list[Trial]:
+        if function not in self.trials:
+            if time.monotonic() > self.runner.deadline or self.runner.cancelled():
+                raise OutOfTime
+            self.runner.start_function(after_failure=self.harmed)
+            with self.session.bench.using(self.runner.ask, self.suite.reference):
+                results = self.session.run([c for c in self.checks if c.function == function])
+            for check in results.keys() & self.rows.keys():
+                fill_row(self.rows[check], check, results[check])
+            trials = self.trials[function] = [t for found in results.values() for t in found]
+            self.harmed = any(t.outcome not in ("passed", "todo", "missing") for t in trials)
+        return self.trials[function]
+
+    def diagnose(self, public: dict[str, Finding]) -> dict[str, Finding]:
+        failing = {check: row for check, row in self.rows.items() if not row.passed}
         if not failing:
             return {}
         from autograder.engine.diagnosis import Diagnosis  # a passing run never loads it
 
-        diagnosis = Diagnosis(self.session, self.session.suites[phase], runner, trials, public)
+        diagnosis = Diagnosis(self.session, self.suite, self.runner, self.trials_of, public)
+        charges_once = self.suite.phase == "hidden" and self.session.assignment.manifest.charge_once
         for check, row in failing.items():
-            if not diagnosis.fails(row.function):
-                continue
             finding = diagnosis.finding(row.function)
             if not check.mark("hide_errors"):
                 row.finding = finding
-            if phase == "hidden" and finding.inherited and self.assignment.manifest.charge_once:
+            answered = all(trial.outcome != "timeout" for trial in self.trials[row.function])
+            if charges_once and finding.inherited and answered:
                 row.outcome, row.score = "excused", row.max_score
         return diagnosis.findings

@@ -30,6 +30,47 @@ IN_REWARD = {
 }  # fmt: skip
 
 
+# First, because it can explain a hang, and a function that hangs is tried only once more.
+@symptom(*PLANNERS)
+def constant_discount_in_planning(evidence):
+    """Right once P is scaled so that its constant does the work of the true discount."""
+
+    def fits(constant):
+        def cure(call, mdp, *rest):
+            ratio = mdp.gamma / constant
+            return call(replace(mdp, P=mdp.P * ratio, R=mdp.R / ratio), *rest)
+
+        return evidence.cured_by(cure, despite="switches-on-ties")  # scaling spoils exact ties
+
+    if fits(1):
+        return Suspect("no-discount")
+    constant = round(_planning_discount(evidence), 6)
+    if 0 < constant < 1 and fits(constant):
+        return Suspect("fixed-gamma", constant)
+
+
+def _planning_discount(evidence):
+    """What a reward of 1 is worth one step early. State 0 leads to it by action 0."""
+
+    def ask(instead):
+        P, R = np.zeros((2, 3, 2, 3))
+        P[0, 0, 1] = P[0, 1, 2] = P[1:, :, 2] = R[1, :, 2] = 1
+        R[0, 1, 2] = instead
+        policy, U = np.zeros(3, int), np.array([0.0, 1, 0])
+        rest = {"policy_value": [policy], "action_values": [U], "policy_iteration": [policy]}
+        mdp = MDP(P, R, 0.123, np.array([False, False, True]))
+        answer = evidence.call(mdp, *rest.get(evidence.function, [policy, U]))
+        return as_array(answer[0] if evidence.function in RETURNS_PAIR else answer).flat[0]
+
+    if evidence.function != "improve_policy":
+        return float(ask(0))
+    low, high = 0.0, 1.0  # it shows only a choice, so find the reward at which that turns
+    for _ in range(24):
+        middle = (low + high) / 2
+        low, high = (low, middle) if ask(middle) else (middle, high)
+    return low
+
+
 @symptom(*RETURNS_PAIR)
 def swapped_pair(evidence):
     if evidence.cured_by(lambda call, *arguments: as_pair(call(*arguments), "")[::-1]):
@@ -93,46 +134,6 @@ def whole_numbers(evidence):
 
     if evidence.cured_by(enlarged):
         return Suspect("integer-array")
-
-
-@symptom(*PLANNERS)
-def constant_discount_in_planning(evidence):
-    """Right once P is scaled so that its constant does the work of the true discount."""
-
-    def fits(constant):
-        def cure(call, mdp, *rest):
-            ratio = mdp.gamma / constant
-            return call(replace(mdp, P=mdp.P * ratio, R=mdp.R / ratio), *rest)
-
-        return evidence.cured_by(cure, despite="switches-on-ties")  # scaling spoils exact ties
-
-    if fits(1):
-        return Suspect("no-discount")
-    constant = round(_planning_discount(evidence), 6)
-    if 0 < constant < 1 and fits(constant):
-        return Suspect("fixed-gamma", constant)
-
-
-def _planning_discount(evidence):
-    """What a reward of 1 is worth one step early. State 0 leads to it by action 0."""
-
-    def ask(instead):
-        P, R = np.zeros((2, 3, 2, 3))
-        P[0, 0, 1] = P[0, 1, 2] = P[1:, :, 2] = R[1, :, 2] = 1
-        R[0, 1, 2] = instead
-        policy, U = np.zeros(3, int), np.array([0.0, 1, 0])
-        rest = {"policy_value": [policy], "action_values": [U], "policy_iteration": [policy]}
-        mdp = MDP(P, R, 0.123, np.array([False, False, True]))
-        answer = evidence.call(mdp, *rest.get(evidence.function, [policy, U]))
-        return as_array(answer[0] if evidence.function in RETURNS_PAIR else answer).flat[0]
-
-    if evidence.function != "improve_policy":
-        return float(ask(0))
-    low, high = 0.0, 1.0  # it shows only a choice, so find the reward at which that turns
-    for _ in range(24):
-        middle = (low + high) / 2
-        low, high = (low, middle) if ask(middle) else (middle, high)
-    return low
 
 
 @symptom("learning_rate", *LEARNERS)

@@ -45,7 +45,7 @@ def test_lookahead(student, reference, mdp, U):
 
 
 @weight(3)
-@cases("planning", "close_calls")
+@cases("planning", "now_or_later", "close_calls")
 def test_improvement(student, reference, mdp, policy, U):
     """The improved policy takes a best action in every state."""
     expect_policy(
@@ -66,7 +66,7 @@ def test_improvement_on_ties(student, reference, mdp, policy, U):
 
 
 @weight(2)
-@cases("first_iterations")
+@cases("first_iterations", "now_or_later")
 def test_first_iterations(student, reference, mdp, policy, max_iterations):
     """Each iteration is one sweep, then one improvement."""
     got = student.policy_iteration(mdp, policy, TOL, max_iterations)

@@ -45,6 +45,7 @@ def _grade(name: str | None, functions: tuple[str, ...], shell: Any) -> "Report"
         report.figures = draw_figures(grader, submission, report, True)
         # The history keeps a failed cell for ever, and the kernel has already shown its error.
         report.notes = [note for note in report.notes if not note.startswith("cell [")]
+        report.rerun_call = f'check("{assignment.name}", "{{function}}")'
         return report
 
     return with_grader(assignment, grade, hidden=False)

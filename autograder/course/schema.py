@@ -103,12 +103,14 @@ def parse(path: Path, shape: type[T]) -> T:
     try:
         if path.stat().st_size > MAX_YAML_BYTES:
             raise Invalid(f"it is over {MAX_YAML_BYTES:,} bytes; make it smaller")
-        value: T = convert(yaml.load(path.read_bytes(), _StrictLoader), shape, "")
+        content = path.read_bytes()
+        value: T = convert(yaml.load(content, _StrictLoader), shape, "")
     except OSError as error:
         raise CourseError(f"{path}: {error.strerror}.") from error
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise CourseError(f"{path}, line {line}: not valid YAML: {error.problem}.") from error
+        hint = " It holds no-break spaces: retype them." * ("\xa0".encode() in content)
+        raise CourseError(f"{path}, line {line}: not valid YAML: {error.problem}.{hint}") from error
     except yaml.YAMLError as error:
         raise CourseError(f"{path}: not readable as text. Save it as UTF-8.") from error
     except ValueError as error:

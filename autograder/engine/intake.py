@@ -260,6 +260,7 @@ class _Finder:
         }
         prefix = "".join(f"{part}." for part in folder.parts)
         beside = {n.removeprefix(prefix): p for n, p in scripts.items() if n.startswith(prefix)}
+        beside = {n: p for n, p in beside.items() if n.partition(".")[0] != "autograder"}
         by_last_name = {n.rpartition(".")[2]: p for n, p in [*reversed(scripts.items())]}
         by_last_name |= {name: path for name, path in beside.items() if "." not in name}
         libraries = {*sys.stdlib_module_names, *self.assignment.manifest.packages, "autograder"}

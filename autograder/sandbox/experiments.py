@@ -43,6 +43,8 @@ def experiments(
         read, bound = _reach(own.read, definitions)
         if isinstance(statement, _DEFINITIONS) or (own.bound | (bound - defined)) & needed:
             continue
+        if _changes(statement, needed, data):
+            continue
         may_take_long = read & defined or any(isinstance(n, slow) for n in ast.walk(statement))
         if read & graded or (may_take_long and not read & data):
             found.add(statement)
@@ -52,6 +54,23 @@ def experiments(
 def bound_by(code: CodeType) -> set[str]:
     """The global names that a statement sets."""
     return _global_names(code).bound
+
+
+def _changes(statement: ast.stmt, needed: set[str], data: set[str]) -> bool:
+    """As `table[0] = x`, `function.cache = {}` and `table.append(x)` do."""
+    for node in ast.walk(statement):
+        match node:
+            case ast.Attribute(value, ctx=ast.Store()) | ast.Subscript(value, ctx=ast.Store()):
+                wanted = needed
+            case ast.Expr(ast.Call(ast.Attribute(value))):
+                wanted = data
+            case _:
+                continue
+        while isinstance(value, ast.Attribute | ast.Subscript):
+            value = value.value
+        if isinstance(value, ast.Name) and value.id in wanted:
+            return True
+    return False
 
 
 def _reach(start: set[str], binders: dict[str, list[_Names]]) -> _Names:

@@ -80,7 +80,7 @@ def forest():
 
 # Each problem, the tolerance that its printed digits allow, and U by state (nan: none is given).
 PUBLISHED = [
-    # Russell and Norvig, Artificial Intelligence, 4th edition, figure 17.3, as publicly transcribed.
+    # Russell and Norvig's textbook, 4th edition, figure 17.3, as publicly transcribed.
     (four_by_three, 5e-5, """
         0.8516 0.9078 0.9578 nan
         0.8016        0.7003 nan

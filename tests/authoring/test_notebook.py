@@ -77,6 +77,7 @@ def test_a_student_gets_from_the_starter_to_full_marks_in_a_real_kernel(tmp_path
     assert "Score: 0/40" in first["text/plain"]
     assert "write evaluation_sweep in this notebook" in first["text/plain"]
     assert f"cell [{mistake.execution_count}], line 4, in learning_rate" in second["text/plain"]
+    assert 'check("mdp", "learning_rate")' in second["text/plain"]
     assert "&lt;b&gt;" in second["text/html"]
     assert "Did you mean learning_rate?" in misspelt.outputs[0].text
     assert "Score: 40/40" in last["text/plain"]

@@ -46,6 +46,7 @@ ERRORS = {
     "line 6: not valid YAML": GOOD + "limits:\n\tcpu_seconds: 3",
     "line 5: not valid YAML": GOOD + "late: !!python/name:os.getcwd",
     "the file must be a set of `key: value` lines, but is empty": "",
+    "It holds no-break spaces": GOOD.replace(" ", "\xa0", 1),
     "Save it as UTF-8": GOOD.encode("cp1252"),
     "over 1,000,000 bytes": GOOD + "#" * 10**6,
     "line 5 is nested more than 30 deep": GOOD + "cases: " + "[" * 5000,

@@ -14,7 +14,7 @@ from autograder.engine.failures import CallFailed
 from autograder.engine.trials import attempt, conclude, fill_row
 
 SEEDED = settings(derandomize=True, database=None, deadline=None)
-WEIGHTS = st.sampled_from([0.1, 1, 2.5, 40])
+WEIGHTS = st.sampled_from([0.1, 1 / 3, 1, 2.5, 40])
 FAILURES = [Wrong("no"), CallFailed("timeout", "slow"), SkipTest("skip"), KeyError("ours")]
 ERRORS = st.lists(st.none() | st.sampled_from(FAILURES), max_size=6)
 

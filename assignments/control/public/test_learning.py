@@ -1,0 +1,214 @@
+"""The public checks of sarsa.py, linear.py and cliff.py. Run them with `grade local -a control`."""
+
+import numpy as np
+from gradescope_utils.autograder_utils.decorators import weight
+
+from autograder.checks import Wrong, as_array, cases, expect_close, show_number
+from autograder.rl.episodes import expect_learned, generator, relive, steps_table
+from autograder.rl.exploring import expect_epsilon_greedy
+from autograder.rl.judges import expect_one_of
+from autograder.rl.working import dot_sum, operand, td_sum
+
+RUNS_OF_A_SCRIPT = 8
+SHORTEST_WALK = 6  # steps from the start of the cliff to its goal
+
+
+@weight(2)
+@cases("rows")
+def test_probabilities(student, reference, values, epsilon):
+    """Every action has epsilon / A, and the best share the rest."""
+    got = as_array(student.action_probabilities(values, epsilon), values.shape, "probabilities")
+    expected = reference.action_probabilities(values, epsilon)
+    share, tied = f"{epsilon:g} / {len(values)}", values == values.max()
+    if tied.sum() > 1:
+        total = expected[tied].sum()
+        expect_close(
+            got[tied].sum(),
+            total,
+            f"The total for the best actions, {np.flatnonzero(tied).tolist()}",
+            working=lambda: f"{tied.sum()} * {share} + (1 - {epsilon:g})",
+        )
+        # They may divide it in any way that leaves each its share of the exploring.
+        expected = np.where(tied, np.maximum(got, expected.min()), expected)
+    expect_close(
+        got,
+        expected,
+        "probabilities",
+        working=lambda a: f"{share} + (1 - {epsilon:g})" if tied[a] and tied.sum() == 1 else share,
+    )
+
+
+@weight(2)
+@cases("updates")
+def test_sarsa_update(student, reference, Q, s, a, r, s_next, a_next, terminated, alpha, gamma):
+    """The target uses the value of the action chosen next."""
+    arguments = Q, s, a, r, s_next, a_next, terminated, alpha, gamma
+    step, next_value = (s, a, r, s_next, terminated), operand(Q[s_next, a_next])
+    expect_close(
+        student.sarsa_update(*arguments),
+        reference.sarsa_update(*arguments),
+        f"The new Q[{s}, {a}]",
+        working=lambda: td_sum(Q, step, show_number(alpha), gamma, next_value),
+    )
+
+
+@weight(2)
+@cases("updates")
+def test_expected_update(student, reference, Q, s, a, r, s_next, terminated, alpha, gamma, epsilon):
+    """The target averages the next values, each weighed by its epsilon-greedy probability."""
+    step = (s, a, r, s_next, terminated)
+    got = student.expected_sarsa_update(Q, *step, alpha, gamma, epsilon)
+    average = f"({dot_sum(reference.action_probabilities(Q[s_next], epsilon), Q[s_next])})"
+    expect_close(
+        got,
+        reference.expected_sarsa_update(Q, *step, alpha, gamma, epsilon),
+        f"The new Q[{s}, {a}]",
+        working=lambda: td_sum(Q, step, show_number(alpha), gamma, average),
+    )
+
+
+@weight(3)
+@cases("scripts")
+def test_sarsa_learns(student, reference, env, steps, gamma, epsilon, alpha):
+    """Each update uses the action that is really taken next."""
+    expect_lessons(student.sarsa, reference, "sarsa", env, (steps, gamma, epsilon, alpha))
+
+
+@weight(1)
+@cases("corridors")
+def test_sarsa_explores(student, env, steps, gamma, epsilon, alpha):
+    """It acts epsilon-greedily, at the start of an episode and within it."""
+    Q, logs = student.sarsa.watch(env, steps, gamma, epsilon, alpha, generator(steps))
+    expect_corridor_mastered(Q, env, logs, epsilon)
+
+
+@weight(2)
+@cases("scripts")
+def test_expected_learns(student, reference, env, steps, gamma, epsilon, alpha):
+    """Whichever actions it takes, it makes the expected update after each."""
+    settings = steps, gamma, epsilon, alpha
+    expect_lessons(student.expected_sarsa, reference, "expected_sarsa", env, settings)
+
+
+@weight(1)
+@cases("corridors")
+def test_expected_explores(student, env, steps, gamma, epsilon, alpha):
+    """It acts epsilon-greedily for what it has learned."""
+    Q, logs = student.expected_sarsa.watch(env, steps, gamma, epsilon, alpha, generator(steps))
+    expect_corridor_mastered(Q, env, logs, epsilon)
+
+
+@weight(3)
+@cases("weights")
+def test_linear_update(student, reference, w, features, s, a, r, s_next, terminated, alpha, gamma):
+    """Each weight moves by the same error, times its own feature."""
+    arguments = w, features, s, a, r, s_next, terminated, alpha, gamma
+
+    def working(i):
+        options = ", ".join(dot_sum(w, vector) for vector in features[s_next])
+        future = "" if terminated else f" + {gamma:g} * max({options})"
+        return (
+            f"delta = {show_number(r)}{future} - ({dot_sum(w, features[s, a])})\n"
+            f"{show_number(w[i])} + {alpha:g} * delta * {operand(features[s, a, i])}"
+        )
+
+    got = student.linear_update(*arguments)
+    expect_close(got, reference.linear_update(*arguments), "w", working=working)
+
+
+@weight(2)
+@cases("scripts")
+def test_linear_learns(student, reference, env, features, steps, gamma, epsilon, alpha):
+    """Whichever actions it takes, it learns the right weights from them."""
+    settings = features, steps, gamma, epsilon, alpha
+    expect_lessons(student.linear_q_learning, reference, "linear_q_learning", env, settings, "w")
+
+
+@weight(1)
+@cases("corridors")
+def test_linear_explores(student, env, features, steps, gamma, epsilon, alpha):
+    """It acts epsilon-greedily for the values that its weights stand for."""
+    settings = features, steps, gamma, epsilon, alpha
+    w, logs = student.linear_q_learning.watch(env, *settings, generator(steps))
+    # Each (s, a) has a feature of its own here, so the weights are the table.
+    Q = as_array(w, features.shape[2:], "w").reshape(features.shape[:2])
+    expect_corridor_mastered(Q, env, logs, epsilon)
+
+
+@weight(2)
+@cases("walks")
+def test_average_return(student, env, Q, epsilon, episodes):
+    """It plays whole episodes, epsilon-greedily, and averages what they paid."""
+    got, logs = student.average_return.watch(env, Q, epsilon, episodes, generator(episodes))
+    taken = relive(env, logs, None)
+    ends = [count for count, step in enumerate(taken, 1) if step.terminated or step.truncated]
+    if len(ends) != episodes:
+        raise Wrong(
+            f"It played {len(ends)} episodes to their end, and should play {episodes}.",
+            working=lambda: steps_table(taken),
+        )
+    # No more steps than every run has: a number that hung on its luck would bend the odds.
+    judged = taken[: episodes * min(SHORTEST_WALK, env.episode_limit)]
+    values = Q[[step.s for step in judged]]
+    expect_epsilon_greedy([step.a for step in judged], values, epsilon, in_loop=True)
+    returns = np.add.reduceat([step.r for step in taken], [0, *ends[:-1]])
+    try:
+        expect_close(
+            got,
+            returns.mean(),
+            "The mean return",
+            working=lambda: (
+                f"Your episodes paid {', '.join(map(show_number, returns[:8]))}"
+                f"{', ...' * (episodes > 8)}\n{show_number(returns.sum())} / {episodes}"
+            ),
+        )
+    except Wrong as failure:
+        miscounts = {
+            "mean-over-steps": returns.sum() / len(taken),
+            "return-runs-on": returns.cumsum().mean(),
+            "last-reward-dropped": returns.mean() - np.mean([taken[end - 1].r for end in ends]),
+        }
+        found = as_array(got, (), "The mean return")
+        failure.symptoms = frozenset(id for id in miscounts if np.isclose(found, miscounts[id]))
+        raise
+
+
+def expect_lessons(learner, reference, function, script, settings, name="Q"):
+    """The world is the same whatever it does, so the record has an answer for all it can do."""
+    lessons = None
+    for run in range(RUNS_OF_A_SCRIPT):
+        got, logs = learner.watch(script, *settings, generator(run))
+        taken = relive(script, logs, script.step_limit)
+        if lessons is None:
+            lessons = reference.lessons(function, script, settings)
+        expect_any_lesson(got, lessons[tuple(step.a for step in taken)], taken, name)
+
+
+def expect_any_lesson(got, lessons, taken, name):
+    expect_one_of(lessons, lambda lesson: expect_learned(got, lesson, taken, name))
+
+
+def expect_corridor_mastered(Q, env, logs, epsilon):
+    """In states 0 and 1 one action pays, and is the only best one from when it is first tried."""
+    taken = relive(env, logs, env.step_limit)
+    rewards = env.mdp.R.sum(axis=2)
+    Q = as_array(Q, rewards.shape, "Q")
+    judged, failures = [], {}
+    for s in (0, 1):
+        visits = [step for step in taken if step.s == s]
+        judged.append(visits[next((n for n, step in enumerate(visits, 1) if step.r > 0), 0) :])
+        try:
+            expect_epsilon_greedy([step.a for step in judged[s]], rewards[s], epsilon, in_loop=True)
+        except Wrong as failure:
+            failures[s] = failure
+    if list(failures) == [0] and np.mean([step.r > 0 for step in judged[0]]) < 0.1 + 1 / len(Q[0]):
+        raise Wrong(
+            f"{failures[0]} Those were the first choices of its episodes. The others were fine.",
+            symptoms=["action-outlives-episode"],
+            working=failures[0].working,
+        )
+    if failures:
+        raise failures[min(failures)]
+    for s in (0, 1):
+        if (Q[s] >= Q[s, (paying := rewards[s].argmax())]).sum() > 1:
+            raise Wrong(f"In state {s} only action {paying} pays, but you value another as highly.")

@@ -1,0 +1,106 @@
+"""The public checks of planning.py. Run them with `grade local -a control`."""
+
+import numpy as np
+from gradescope_utils.autograder_utils.decorators import weight
+
+from autograder.checks import Wrong, as_pair, cases, expect_close, show_number
+from autograder.rl.judges import expect_one_of, expect_policy
+from autograder.rl.working import lookahead_sum, operand
+
+TOL = 1e-8
+ENOUGH_ITERATIONS = 1000  # for every case, and a loop that never settles is soon over
+MAX_TERMS = 8
+
+
+@weight(2)
+@cases("backups")
+def test_backup(student, reference, mdp, U):
+    """A backup gives each state its best lookahead from the old utilities."""
+    got, expected = student.bellman_backup(mdp, U), reference.bellman_backup(mdp, U)
+    values = reference.lookahead(mdp, U)
+    expect_close(got, expected, "U", working=lambda s: best_of(mdp, s, U, values))
+
+
+@weight(2)
+@cases("first_sweeps")
+def test_first_sweeps(student, reference, mdp, max_iterations):
+    """After k iterations, U is the k-th backup of zeros, and the policy is greedy for it."""
+    got = student.value_iteration(mdp, TOL, max_iterations)
+    plan = reference.plans(mdp, TOL, max_iterations)[0]
+    earlier, _, values = reference.plans(mdp, TOL, max_iterations - 1)[0]
+    expect_plan(got, mdp, plan, lambda s: best_of(mdp, s, earlier, values))
+
+
+@weight(1)
+@cases("solvable")
+def test_convergence(student, reference, mdp):
+    """It ends on the optimal utilities and an optimal policy."""
+    got = student.value_iteration(mdp, TOL, ENOUGH_ITERATIONS)
+    U, _, values = plan = reference.plans(mdp, TOL, ENOUGH_ITERATIONS)[0]
+    expect_plan(got, mdp, plan, lambda s: best_of(mdp, s, U, values))
+
+
+@weight(1)
+@cases("loose_tol")
+def test_stopping(student, reference, mdp, tol):
+    """It stops as soon as U moves by less than tol, and returns the newer U."""
+    got = student.value_iteration(mdp, tol, ENOUGH_ITERATIONS)
+    plans = reference.plans(mdp, tol, ENOUGH_ITERATIONS)
+    expect_one_of(plans, lambda plan: expect_plan(got, mdp, plan))
+
+
+@weight(3)
+@cases("logs")
+def test_model(student, reference, trace, n_states, n_actions):
+    """P holds the shares of the outcomes, and R their mean rewards."""
+    P, R = as_pair(student.estimate_model(trace, n_states, n_actions), "(P, R)")
+    expected_P, expected_R = reference.estimate_model(trace, n_states, n_actions)
+
+    def share(s, a, t):
+        outcomes = [step[3] for step in trace if step[:2] == (s, a)]
+        if not outcomes:
+            return f"a={a} was never tried in s={s}, so it stays in {s}, and P[{s}, {a}, {t}]"
+        return f"of the steps from s={s} by a={a}, those to {t} are {outcomes.count(t)} / {len(outcomes)}"
+
+    def mean(s, a, t):
+        paid = [operand(step[2]) for step in trace if (*step[:2], step[3]) == (s, a, t)]
+        if not paid:
+            return f"no step went from s={s} by a={a} to {t}, so R[{s}, {a}, {t}]"
+        terms = paid if len(paid) <= MAX_TERMS else [*paid[:MAX_TERMS], "..."]
+        return f"({' + '.join(terms)}) / {len(paid)}"
+
+    try:
+        expect_close(P, expected_P, "P", working=share)
+        expect_close(R, expected_R, "R", working=mean)
+    except Wrong as failure:
+        if any(isinstance(table, np.ndarray) and np.isnan(table).any() for table in (P, R)):
+            failure.symptoms = frozenset({"zero-over-zero"})
+        raise
+
+
+@weight(2)
+@cases("logs")
+def test_plan(student, reference, trace, n_states, n_actions, gamma):
+    """The plan is optimal in the estimated model."""
+    got = student.plan_from_trace(trace, n_states, n_actions, gamma)
+    plan, mdp = reference.plan_in_estimate(trace, n_states, n_actions, gamma)
+    U, _, values = plan
+    expect_plan(got, mdp, plan, lambda s: f"in the estimated model,\n{best_of(mdp, s, U, values)}")
+
+
+def best_of(mdp, s, U, values):
+    lines = [
+        f"action {a}: {lookahead_sum(mdp, s, a, U)} = {show_number(value)}"
+        for a, value in enumerate(values[s])
+    ]
+    return "\n".join([*lines, "the largest"])
+
+
+def expect_plan(got, mdp, plan, working=None):
+    answer, (U, policy, values) = as_pair(got, "(U, policy)"), plan
+    try:
+        expect_close(answer[0], U, "U", working=working)
+        expect_policy(answer[1], policy, values, working=lambda s, a: lookahead_sum(mdp, s, a, U))
+    except Wrong as failure:
+        failure.facts |= {"pair": answer, "ending": plan}  # for the picture of a grid
+        raise

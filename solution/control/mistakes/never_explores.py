@@ -1,0 +1,11 @@
+"""Your agent seems always to take its best action.
+
+With probability ε it should draw from all the actions. That holds in `average_return` too: what
+exploring costs is the very thing that it measures.
+
+Look at whether `epsilon` reaches the place where the action is chosen.
+"""
+
+
+def choose_action(Q, s, epsilon, rng):
+    return int(Q[s].argmax())

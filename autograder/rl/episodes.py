@@ -50,7 +50,7 @@ def relive(world: Any, logs: list[Any], steps: int | None) -> list[Step]:
         if move == RESET:
             if taken and not world.needs_reset:
                 raise Wrong(
-                    f"It called env.reset after step {len(taken)}, though the episode had not ended.",
+                    f"It called env.reset after step {len(taken)}, before the episode had ended.",
                     working=lambda: steps_table(taken),
                 )
             s, _ = world.reset()

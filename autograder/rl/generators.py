@@ -79,7 +79,7 @@ def random_mdp(
     self_loops: bool = False,
     rare: float = 0,
 ) -> MDP:
-    """Sparse, unless `outcomes` is `states`. A `rare` outcome has a reward large enough to count."""
+    """Sparse, unless `outcomes` is `states`. A `rare` outcome pays enough to count."""
     require_size(states, actions)
 
     def draw(s: int) -> list[tuple[float, int, float, bool]]:

@@ -72,7 +72,7 @@ class World:
         raise NotImplementedError
 
     def reset(self, seed: Any = None, options: Any = None) -> Any:
-        """Returns (state, info). Resetting twice in a row is the same as once. `seed` is ignored."""
+        """Returns (state, info). Two resets in a row count as one. `seed` is ignored."""
         if self._state is None or self._episode_steps:
             self._state, self._episode_steps, self.needs_reset = self._start(), 0, False
             self.grader_log.append(RESET)

@@ -60,7 +60,7 @@ def test_model(student, reference, trace, n_states, n_actions):
         outcomes = [step[3] for step in trace if step[:2] == (s, a)]
         if not outcomes:
             return f"a={a} was never tried in s={s}, so it stays in {s}, and P[{s}, {a}, {t}]"
-        return f"of the steps from s={s} by a={a}, those to {t} are {outcomes.count(t)} / {len(outcomes)}"
+        return f"of the tries of a={a} in s={s}, to {t}: {outcomes.count(t)} / {len(outcomes)}"
 
     def mean(s, a, t):
         paid = [operand(step[2]) for step in trace if (*step[:2], step[3]) == (s, a, t)]

@@ -4,14 +4,13 @@
 
 Linux only. The grader's own cost is the CPU time of every process that the command started, less
 the time in student code and in replaying it. Those two are measured apart, once for each kind of
-submission: its calls are made again in this process, and a call that hung counts as its limit.
+submission, with a stopwatch around each call in the worker. A call that hung counts as its limit.
 """
 
 import argparse
 import contextlib
 import csv
 import os
-import pickle
 import re
 import resource
 import shutil
@@ -29,13 +28,11 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import psutil
 
 from autograder.course.layout import Assignment, load_assignment
-from autograder.engine.bench import Request
 from autograder.engine.failures import CallFailed
 from autograder.engine.grader import Grader, with_grader
 from autograder.engine.intake import Submission
 from autograder.engine.runner import Runner
-from autograder.engine.solution import Solution, Solutions
-from autograder.sandbox.calling import pack
+from autograder.engine.solution import Solutions
 from autograder.sandbox.syscalls import prctl
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -52,6 +49,22 @@ UNCALLED = {
     "learn_from_trace": (LEARNING, 8),
 }
 PLANNING_POINTS = 53
+# Has a worker add the CPU time inside the function to the logs that it sends back.
+STOPWATCH = """
+import sys as _sys, time as _time
+_calling = _sys.modules["autograder.sandbox.calling"]
+
+def _timed(function, packed, times):
+    arguments = _calling._unpickle(packed)
+    copies = [arguments] if times is None else list(_calling._copies(arguments, times))
+    started = _time.process_time()
+    values = [function(*each) for each in copies]
+    spent = _time.process_time() - started
+    logs = [argument.grader_log for argument in arguments if hasattr(argument, "grader_log")]
+    return values[0] if times is None else values, [*logs, spent]
+
+_calling.call = _timed
+"""
 
 
 class Kind(NamedTuple):
@@ -129,21 +142,20 @@ def write_export(path: Path, members: list[Kind]) -> None:
 
 
 def cost_of(grader: Grader, kind: Kind) -> Cost:
-    """Grades it alone, and then makes the calls that returned again, with no grader around them."""
-    returned: list[Request] = []
-    hung = replay = 0.0
+    """Grades it alone, with a stopwatch in its worker and one on the reference's replay."""
+    student = replay = 0.0
     call, suite = Runner._call, grader.session.suites["hidden"]
     reference = suite.reference
 
-    def noting_call(runner, request, packed, trace, share=1):
-        nonlocal hung
+    def timed_call(runner, request, packed, trace, share=1):
+        nonlocal student
         try:
             reply = call(runner, request, packed, trace, share)
         except CallFailed as failure:
             if failure.outcome == "timeout" and kind.name.startswith("hangs"):
-                hung += runner.limits.cpu_seconds * share
+                student += runner.limits.cpu_seconds * share
             raise
-        returned.append(request)
+        student += reply.logs.pop()
         return reply
 
     def timed_reference(question):
@@ -154,25 +166,15 @@ def cost_of(grader: Grader, kind: Kind) -> Cost:
         finally:
             replay += (time.process_time() - started) * question.live
 
+    sources = {module: source + STOPWATCH for module, source in kind.sources.items()}
     with (
-        mock.patch.object(Runner, "_call", noting_call),
+        mock.patch.object(Runner, "_call", timed_call),
         mock.patch.object(suite, "reference", timed_reference),
     ):
-        report = grader.grade(Submission.of_sources(kind.sources))
+        report = grader.grade(Submission.of_sources(sources))
     if report.has_fault:
         sys.exit(f"The grader failed on {kind.name}.")
-    modules = [PLANNING] if kind.score == PLANNING_POINTS else [PLANNING, LEARNING]
-    solution = Solution(grader.assignment.solution, kind.sources, modules)
-    student = 0.0
-    with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
-        for request in returned:
-            function, packed = getattr(solution, request.function), pack(request.arguments)
-            copies = [pickle.loads(packed) for _ in range(request.times or 1)]
-            started = time.process_time()
-            for arguments in copies:
-                function(*arguments)
-            student += time.process_time() - started
-    return Cost(report.score if kind.score is None else kind.score, student + hung, replay)
+    return Cost(report.score if kind.score is None else kind.score, student, replay)
 
 
 def run_batch(course: Path, export: Path, output: Path) -> tuple[float, float, float]:

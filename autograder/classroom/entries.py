@@ -22,6 +22,7 @@ class Entry:
     old_score: float | None = None
     recorded_due: datetime | None = None  # the student's own, when Gradescope graded it
     rate_limited: bool = False
+    absent: bool = False  # listed, but the export lacks its files
     notes: list[str] = field(default_factory=list)
 
     def read(self, assignment: Assignment) -> Submission:

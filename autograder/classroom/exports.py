@@ -124,6 +124,7 @@ def _gradescope_entries(metadata: Item, items: list[Item]) -> tuple[list[Entry],
         item = present.pop(name, None) or present.pop(f"{name}.zip", None)
         files = item.tree if item else functools.partial(_absent, name)
         entries.append(described(name, listed.get(name), files))
+        entries[-1].absent = item is None
     return entries, list(present.values())
 
 

@@ -31,6 +31,13 @@ class OutputFolder:
                 "Move it away, or give -o another folder."
             )
 
+    def claim(self, assignment: str) -> None:
+        """A regrade replaces its own assignment's results, but never another's."""
+        label = self._state / "assignment.json"
+        if (owner := _read(label).get("name", assignment)) != assignment:
+            raise UsageError(f"{self.path} holds the results of {owner}. Give -o another folder.")
+        _write(label, {"name": assignment})
+
     def result_file(self, submission: str) -> Path:
         return self.path / RESULTS / f"{submission}.json"
 

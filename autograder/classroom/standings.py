@@ -60,7 +60,7 @@ def _unsettled(lack: str, remedy: str) -> Ruling:
 def standing_of(entry: Entry, marks: Marks, ruling: Ruling) -> Standing:
     standing = Standing(entry.name, entry.students, marks, marks.raw_score, entry.old_score)
     note = ruling.note
-    standing.settled = ruling.settled and marks.raw_score is not None
+    standing.settled = ruling.settled and not entry.absent and marks.raw_score is not None
     if entry.rate_limited:
         standing.score, standing.settled = entry.old_score, False
         note = (

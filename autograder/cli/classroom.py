@@ -25,8 +25,9 @@ def batch(
     export: Annotated[
         Path,
         typer.Argument(
+            metavar="EXPORT",
             help="A Gradescope export, a Canvas download, or a folder with a folder or zip for "
-            "each student. Zipped or unpacked."
+            "each student. Zipped or unpacked.",
         ),
     ],
     output: Annotated[
@@ -69,6 +70,7 @@ def batch(
     folder = OutputFolder(output)
     found = read_export(export, output, assignment.manifest.files)
     deadlines = _deadlines(assignment, found, due, extensions, timezone)
+    folder.claim(assignment.name)
     rubric = rubric_digest(assignment)
     console.say(f"Found {_counted(len(found.entries), 'submission')} in a {found.kind}.")
 
@@ -139,9 +141,9 @@ def _write(results: "ClassResults", folder: "OutputFolder") -> list[str]:
     written = {GRADES: _counted(students, "row"), REPORT: "open it in a browser"}
     written[RESULTS] = "a results.json for each submission"
     if scores:
-        written[CANVAS] = "for Canvas's gradebook import"
+        written[CANVAS] = "for import into Canvas"
         if left_out := students - len(scores):
-            written[CANVAS] += f"; lacks {left_out} with no id or no one final score"
+            written[CANVAS] += f", less {left_out} with no id or no final score"
     return [f"Wrote {folder.path / name}: {what}." for name, what in written.items()]
 
 
@@ -166,8 +168,8 @@ def _summarise(results: "ClassResults", reused: int) -> None:
         console.say(f"The report lists {_counted(len(more), 'more warning')}.", "yellow")
     if unsettled := [s for s in standings if not s.settled and s.marks.raw_score is not None]:
         console.say(
-            f"Not final: {_counted(len(unsettled), 'score')}. Each row's notes say why, as for "
-            f"{unsettled[0].submission}: {unsettled[0].notes[0]}",
+            f"Not final: {_counted(len(unsettled), 'score')}. The notes in grades.csv say why.\n"
+            f"For example, {unsettled[0].submission}: {unsettled[0].notes[0]}",
             "yellow",
         )
 

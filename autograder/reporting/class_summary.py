@@ -28,6 +28,8 @@ def marks_of(report: Report, problems: list[str]) -> Marks:
         if answers := _unrecognised_answers(failing):
             marks.unrecognised[function] = answers
     marks.notes = list(dict.fromkeys([*problems, *report.notes]))
+    if all(row.outcome == "todo" for row in report.rows):
+        marks.notes.append("No function is written yet.")
     for outcome in ("timeout", "crashed", "fault"):
         if functions := list(
             dict.fromkeys(r.function for r in report.rows if r.outcome == outcome)

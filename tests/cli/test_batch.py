@@ -104,6 +104,7 @@ def test_a_gradescope_export_keeps_the_course_rules(tmp_path):
         listed(2, "Cy", created=late, more=recorded),
         listed(3, "Di", created=late),
         listed(4, "Ed", more=":score: 5.0\n:results:\n  extra_data: {rate_limited: true}"),
+        listed(5, "Flo", more=":results: {extra_data: {late: {due: '2025-06-01T00:00Z'}}}"),
     ]
     files = {f"assignment_9_export/submission_{n}/sums.py": RIGHT for n in range(1, 5)}
     files["assignment_9_export/submission_metadata.yml"] = "".join(metadata)
@@ -111,8 +112,8 @@ def test_a_gradescope_export_keeps_the_course_rules(tmp_path):
     write_files(course, {"more.csv": "email,days\nBOB@example.edu,2\nnobody@example.edu,1\n"})
     run = batch(course, export, "--extensions", "more.csv")
 
-    assert run.scores == {"Ann": "10", "Bob": "10", "Cy": "8", "Di": "10", "Ed": "5"}
-    assert {row["raw_score"] for row in run.table.values()} == {"10"}
+    assert run.scores == {"Ann": "10", "Bob": "10", "Cy": "8", "Di": "10", "Ed": "5", "Flo": "0"}
+    assert {row["raw_score"] for row in run.table.values()} == {"10", "0"}
     assert "does not say when it was due" in run.table["Di"]["notes"]
     assert "rate limit" in run.table["Ed"]["notes"]
     assert "1 up, 0 down" in run.output
@@ -126,8 +127,8 @@ def test_a_gradescope_export_keeps_the_course_rules(tmp_path):
 
     edit(course / "assignments" / "sums" / "assignment.yaml", "day: 10", "day: 20")
     run = batch(course, export, "--due", "2025-05-20", "--timezone", "America/Los_Angeles")
-    assert run.scores == {"Ann": "6", "Bob": "6", "Cy": "6", "Di": "6", "Ed": "5"}
-    assert "Graded 0, and kept 4" in run.output
+    assert run.scores == {"Ann": "6", "Bob": "6", "Cy": "6", "Di": "6", "Ed": "5", "Flo": "0"}
+    assert "Graded 0, and kept 5" in run.output
 
 
 def test_a_canvas_download_gives_a_file_for_canvas(course, tmp_path):
@@ -237,6 +238,15 @@ def test_it_replaces_no_file_of_someone_else(course, pair):
     assert run.status == 2
     assert "another folder" in run.output
     assert (course / "out" / "grades.csv").read_text() == "last term"
+
+
+def test_it_replaces_no_results_of_another_assignment(course, pair):
+    batch(course, pair)
+    for part in ("assignments", "solution"):
+        (course / part / "sums").rename(course / part / "other")
+    run = batch(course, pair)
+    assert run.status == 2
+    assert "holds the results of sums" in run.output
 
 
 def test_a_due_date_needs_a_late_rule(course, pair):

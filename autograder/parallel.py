@@ -5,7 +5,7 @@ import signal
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any, TypeVar
 
 J = TypeVar("J")
@@ -64,7 +64,8 @@ def _in_forks(
     try:
         while waiting or busy:
             while waiting and len(forks) < processes:
-                forks.append(_Fork(lambda index: work(jobs[index])))
+                with _interrupts_held():
+                    forks.append(_Fork(lambda index: work(jobs[index])))
             for fork in forks:
                 if waiting and fork not in busy:
                     busy[fork] = waiting.popleft()
@@ -90,6 +91,16 @@ def _in_forks(
     finally:
         for fork in forks:
             fork.end()
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Python would swallow a Ctrl-C that arrived in one of the hooks that it runs at a fork."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 class _Fork:
@@ -131,6 +142,7 @@ def _serve(work: Callable[[int], Any], pipe: Any, parent: int) -> None:
 
     # Ctrl-C is the parent's to handle. SIG_IGN would pass on to the programs that we start.
     signal.signal(signal.SIGINT, lambda *_: None)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     while os.getppid() == parent:
         index = pipe.recv()

@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 
 import pytest
@@ -47,3 +48,18 @@ def test_an_error_reaches_the_caller():
 
     with pytest.raises(UsageError, match="mend the course"):
         run(work, [1, 2])
+
+
+def test_an_interrupt_during_a_fork_is_not_lost():
+    program = """
+import os, signal
+from autograder.parallel import no_progress, run_all
+signal.signal(signal.SIGINT, signal.default_int_handler)
+os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.SIGINT))
+try:
+    print(list(run_all(abs, [1, 2], no_progress, "", processes=2)))
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("interrupted\n", "")

@@ -3,7 +3,9 @@
 import contextlib
 import sys
 import time
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NoReturn
 
 from autograder.cli.saves import Saved, Saves
@@ -17,7 +19,8 @@ from autograder.engine.report import Report
 from autograder.errors import UsageError
 from autograder.reporting import focus
 
-_PATIENCE_SECONDS = 0.25  # a slower run shows the function in focus ahead of the rest
+Graded = dict[Part, list[Report]]
+_PATIENCE_SECONDS = 0.2  # a slower run shows the function in focus ahead of the rest
 
 
 class Superseded(Exception):
@@ -36,7 +39,7 @@ def keep_grading(work: Work, hidden: bool) -> NoReturn:
                 assignment = load_assignment(work.assignment.name, work.assignment.course)
                 watcher.saves.work = replace(work, assignment=assignment)
                 watcher.saves.work.require_sound()
-                with_grader(assignment, lambda g, s=saved: watcher.serve(g, s), hidden=hidden)  # type: ignore[misc]
+                with_grader(assignment, partial(watcher.serve, loaded=saved), hidden=hidden)
             except UsageError as error:
                 if not watcher.has_graded:
                     raise
@@ -52,7 +55,7 @@ class Watcher:
 
     def serve(self, grader: Grader, loaded: Saved) -> None:
         """Returns when the course is no longer the one that `grader` has loaded."""
-        graded: dict[Part, Report] = {}
+        graded: Graded = {}
         while (saved := self.saves.latest()).course == loaded.course:
             with contextlib.suppress(Superseded):
                 if isinstance(saved.submission, str):
@@ -62,11 +65,9 @@ class Watcher:
                 self.wait_for_change(saved)
         self.screen.show(focus.message_view("The assignment has changed. Loading it again..."))
 
-    def grade(
-        self, grader: Grader, saved: Saved, submission: Submission, graded: dict[Part, Report]
-    ) -> None:
-        run = Run(self.saves, saved, self.screen, grader)
-        report = run.grade(submission, graded, self.in_focus)
+    def grade(self, grader: Grader, saved: Saved, submission: Submission, graded: Graded) -> None:
+        run = Run(self.saves, saved, self.screen, grader, self.in_focus)
+        report = run.grade(submission, graded)
         self.in_focus = row.function if (row := focus.in_focus(report)) else ""
         self.screen.show(focus.view(report, f"Graded at {time.strftime('%H:%M:%S')}."))
         self.saves.work.save(grader, submission, report)
@@ -81,47 +82,47 @@ class Watcher:
 
 
 class Run:
-    """The grading of one save."""
+    """The grading of one save. `first` is the function that was in focus before it."""
 
-    def __init__(self, saves: Saves, saved: Saved, screen: Screen, grader: Grader) -> None:
+    def __init__(
+        self, saves: Saves, saved: Saved, screen: Screen, grader: Grader, first: str
+    ) -> None:
         self.saves, self.saved, self.screen, self.grader = saves, saved, screen, grader
-        self.work = saves.work
+        self.work, self.first = saves.work, first
         self.preview_at = time.monotonic() + _PATIENCE_SECONDS
         self.superseded = self.previewed = False
         self.finished: list[Report] = []
-        self.early: list[Report] = []
         self.running: list[Report] = []
-        self.early_function = ""
 
-    def grade(self, submission: Submission, graded: dict[Part, Report], first: str) -> Report:
+    def grade(self, submission: Submission, graded: Graded) -> Report:
         """`graded` holds earlier saves' parts, and is brought up to date."""
         parts = parts_of(submission, self.work.assignment.manifest)
         for outdated in graded.keys() - parts:
             del graded[outdated]
-        self.finished += graded.values()
+        self.finished += [report for reports in graded.values() for report in reports]
         self.screen.show_in_passing(focus.view(self.so_far()), "Grading...")
-        for part in (part for part in parts if part not in graded):
-            if not (only := [function for function in part.functions if self.is_wanted(function)]):
-                continue
-            # Its mistake may make the later functions slow, and its diagnosis would wait on them.
-            if first in only[:-1]:
-                self.early, self.early_function = [self.grade_only(submission, [first])], first
-                self.screen.show_in_passing(focus.view(self.so_far(), function=first))
-            graded[part] = self.grade_only(submission, only)
-            self.finished.append(graded[part])
-            self.early, self.early_function = [], ""
+        for part in sorted(parts, key=lambda part: self.first not in part.functions):
+            if part not in graded:
+                graded[part] = list(self.grade_part(submission, part))
         if self.saves.look() != self.saved:
             raise Superseded
         return self.so_far()
 
-    def grade_only(self, submission: Submission, functions: list[str]) -> Report:
-        report = self.work.grade(
-            self.grader, submission, only=functions, progress=self.note, cancelled=self.tick
-        )
-        if self.superseded:  # it was cut short
-            raise Superseded
-        self.running = []
-        return report
+    def grade_part(self, submission: Submission, part: Part) -> Iterator[Report]:
+        """The function in focus goes ahead, since its mistake may make the others slow."""
+        wanted = list(filter(self.is_wanted, part.functions))
+        ahead = [function for function in wanted if function == self.first]
+        for functions in filter(None, [ahead, [f for f in wanted if f not in ahead]]):
+            report = self.work.grade(
+                self.grader, submission, only=functions, progress=self.note, cancelled=self.tick
+            )
+            if self.superseded:  # it was cut short
+                raise Superseded
+            self.finished.append(report)
+            self.running = []
+            if functions is ahead:
+                self.screen.show_in_passing(focus.view(self.so_far(), function=self.first))
+            yield report
 
     def is_wanted(self, function: str) -> bool:
         return not self.work.functions or function in self.work.functions
@@ -135,14 +136,14 @@ class Run:
         self.superseded = self.superseded or self.saves.latest() != self.saved
         if not (self.superseded or self.previewed) and time.monotonic() > self.preview_at:
             report = self.so_far()
-            if focus.in_focus(report, self.early_function):
+            if focus.in_focus(report, self.first):
                 self.previewed = True
-                self.screen.show(focus.view(report, function=self.early_function))
+                self.screen.show(focus.view(report, function=self.first))
         return self.superseded
 
     def so_far(self) -> Report:
         """The parts' reports as one, in which rows that are still to come have not run."""
-        reports = [*self.finished, *self.running, *self.early]
+        reports = [*self.finished, *self.running]
         known = {row.name: row for report in reports for row in report.rows}
         checks = [check for check in self.grader.session.checks if self.is_wanted(check.function)]
         rows = [known.get(check.name) or check.blank_row() for check in checks]

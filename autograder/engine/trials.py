@@ -193,7 +193,8 @@ def _failure(trial: Trial) -> Failure:
     if trial.case:
         failure.case, failure.kind = trial.case.name, trial.case.kind
         failure.arguments = trial.case.arguments
-        failure.inputs = [describe(name, value) for name, value in failure.arguments.items()]
+        taken = trial.check.items[0].fixturenames  # a case may hold more, for other checks
+        failure.inputs = [describe(n, v) for n, v in failure.arguments.items() if n in taken]
         failure.call = _call(trial.requests[-1], failure.arguments) if trial.requests else ""
     elif trial.requests:
         request = trial.requests[-1]

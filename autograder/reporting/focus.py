@@ -26,7 +26,8 @@ def in_focus(report: Report, function: str = "") -> Row | None:
     for _ in unfinished:  # bounded, as functions may call each other
         assert row
         causes = [waiting_for(row), *(row.finding.calls_wrong if row.finding else [])]
-        row = next((unfinished[cause] for cause in causes if cause in unfinished), row)
+        rows_of_causes = (unfinished[cause] for cause in causes if cause in unfinished)
+        row = next((cause for cause in rows_of_causes if cause.outcome != "not-run"), row)
     return row if row and row.outcome != "not-run" else None
 
 

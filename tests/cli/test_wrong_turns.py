@@ -64,3 +64,9 @@ def test_the_handout_s_worked_example_is_what_the_reference_gives():
     for count, step in enumerate(trace, 1):
         Q = learn(trace[:count], 2, 2, 0.5, 1)
         assert re.search(rf"`{re.escape(str(step))}`.*\*\*{Q[step[:2]]:g}\*\*", HANDOUT)
+
+
+def test_a_failure_shows_only_what_the_function_was_given():
+    run = grade("local", SOLUTION / "mistakes" / "unweighted_reward.py", "-q", "policy_value")
+    assert "policy = [" in run.output
+    assert "U = [" not in run.output

@@ -28,6 +28,7 @@ def report(*rows):
         ([row("a", "wrong", "b"), row("b", "wrong", "c"), row("c", "wrong")], "c"),
         ([row("a", "wrong", "b"), row("b", "wrong", "a")], "a"),
         ([row("a", "not-run"), row("b", "wrong")], None),
+        ([row("a", "wrong", "b"), row("b", "not-run")], "a"),
         ([row("a", "passed")], None),
     ],
 )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from autograder.authoring import archive, pins
 from autograder.authoring.freshness import require_fresh
-from autograder.authoring.verify import check_reference, check_stubs
+from autograder.authoring.verify import check_do_nothing, check_reference, check_stubs
 from autograder.course.layout import MANIFEST, PHASES, Assignment
 from autograder.engine.grader import with_grader
 from autograder.errors import CourseError
@@ -12,8 +12,9 @@ from autograder.errors import CourseError
 
 def require_gradable(assignment: Assignment) -> None:
     require_fresh(assignment)
-    reference, stubs = with_grader(
-        assignment, lambda grader: (check_reference(grader), check_stubs(grader)), hidden=True
+    checks = (check_reference, check_stubs, lambda g: check_do_nothing(g, "returns None"))
+    reference, stubs, nothing = with_grader(
+        assignment, lambda grader: [check(grader) for check in checks], hidden=True
     )
     if any(reference.lost.values()):
         raise CourseError(
@@ -24,6 +25,10 @@ def require_gradable(assignment: Assignment) -> None:
         raise CourseError(
             f"The stubs should score 0, but what they leave {stubs.misses[0]}. "
             f"Move the markers in {assignment.solution}, or strengthen that check."
+        )
+    if nothing.misses:
+        raise CourseError(
+            f"A submission that only returns None {nothing.misses[0]}. Strengthen that check."
         )
 
 

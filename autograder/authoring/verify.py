@@ -67,7 +67,7 @@ def verify(grader: Grader, progress: Progress, task: str = "Verifying") -> list[
     jobs: list[Callable[[], Verdict]] = [
         partial(check_reference, grader),
         partial(check_stubs, grader),
-        *(partial(_do_nothing, grader, name) for name in _DO_NOTHING),
+        *(partial(check_do_nothing, grader, name) for name in _DO_NOTHING),
         *(partial(_alternative, grader, o, f) for o in solutions.alternatives for f in o.forms),
         *(partial(_mistake, grader, override) for override in solutions.mistakes.values()),
     ]
@@ -121,7 +121,7 @@ def _right(
     report = _grade(grader, sources, only)
     verdict = _verdict(group, name, report)
     for row in [row for row in report.rows if not row.passed][:1]:
-        verdict.miss(f"fails {row.name}: {_why(row)}", row.phase)
+        verdict.miss(" ".join([f"fails {row.name}: {_why(row)}", *report.notes[:1]]), row.phase)
     limit = grader.assignment.manifest.limits.cpu_seconds
     if report.slowest_call > TIME_SHARE * limit:
         # One slow reading may be the machine's doing.
@@ -134,7 +134,7 @@ def _right(
     return verdict
 
 
-def _do_nothing(grader: Grader, name: str) -> Verdict:
+def check_do_nothing(grader: Grader, name: str) -> Verdict:
     """The functions are replaced from outside, so that one's blank does not derail another."""
     sources = {f"_whole_{module}": text for module, text in solutions_of(grader).sources.items()}
     for file, functions in grader.assignment.manifest.files.items():

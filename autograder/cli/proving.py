@@ -171,7 +171,7 @@ def _report_changes(assignment: "Assignment", outcome: "Regenerated") -> None:
         build = assignment.command("build")
         console.say(f"Rebuild the autograder zip: `{build}`. The handout is unchanged.", "bold")
     else:
-        console.say("Nothing changed, and no zip needs rebuilding.")
+        console.say("The cases, answers and stubs were already up to date.")
 
 
 COMMANDS = (regen, verify)

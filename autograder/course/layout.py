@@ -43,10 +43,16 @@ class Assignment:
         """A suite's cases and answers: one file, so that it is replaced in one step."""
         return (self.drafts or self.folder) / phase / "recorded.jsonl"
 
+    @property
+    def has_secrets(self) -> bool:
+        """False in a handout."""
+        return self.solution.exists() or self.suite("hidden").exists()
+
     def secrets(self) -> list[Path]:
         """What no submission may read, for any assignment of the course."""
         paths = [self.course / "solution", *self.course.glob("assignments/*/hidden")]
-        return [path for path in [*paths, PACKAGED_COURSE] if path.exists()]
+        packaged = [PACKAGED_COURSE, PACKAGE.parent / "solution"]  # the second, in a checkout
+        return [path for path in dict.fromkeys([*paths, *packaged]) if path.exists()]
 
     def command(self, words: str) -> str:
         """A `grade` command line that acts on this assignment."""

@@ -61,7 +61,9 @@ class Diagnosis:
         answerers = functools.partial(self._answerers, function)
         evidence = Evidence(function, self.trials_of(function), self.session.bench, answerers)
         called, functions = self._called_by(evidence), self.session.assignment.manifest.functions
-        finding.calls_wrong = [f for f in functions if f in called and self.fails(f)]
+        evidence.calls_wrong = finding.calls_wrong = [
+            f for f in functions if f in called and self.fails(f)
+        ]
         inner = [id for callee in finding.calls_wrong for id in self.finding(callee).mistakes]
         if not (explanation := self._explain(evidence, finding.calls_wrong, inner)):
             finding.keeps_state = self._passes_alone(evidence)
@@ -79,7 +81,9 @@ class Diagnosis:
     def _explain(
         self, evidence: Evidence, callees: list[str], inner: list[str]
     ) -> Explanation | None:
-        if shared := sorted(evidence.shared_symptoms()):
+        # A symptom is weak evidence where the public cases, which show it too, were all passed.
+        contradicted = self.suite.phase == "hidden" and evidence.function not in self.public
+        if not contradicted and (shared := sorted(evidence.shared_symptoms())):
             closer = self._by_symptom(evidence) if len(shared) > 1 else None
             return closer or Explanation(shared, [], either=True)
         likely = [*inner, *self.public.get(evidence.function, Finding()).mistakes]
@@ -148,7 +152,7 @@ class Diagnosis:
         if not (self.session.assignment.suite("public") / "symptoms.py").exists():
             return None
         found: list[Suspect | None] = []
-        for test in vars(self.session.import_beside_suite("symptoms")).values():
+        for test in list(vars(self.session.import_beside_suite("symptoms")).values()):
             if evidence.function in getattr(test, "__symptom_of__", ()):
                 # A probe may meet any answer at all. If it cannot cope, the symptom is absent.
                 attempt(lambda test=test: found.append(test(evidence)))  # type: ignore[misc]

@@ -41,6 +41,7 @@ class Evidence:
         self.failed = [trial for trial in trials if trial.outcome != "passed"]
         self.passed = [trial for trial in trials if trial.outcome == "passed"]
         self.reference = bench.reference
+        self.calls_wrong: list[str] = []  # the failing functions that this one calls
 
     def call(self, *arguments: Any) -> Any:
         """Put a new question to the function. If it raises, the symptom is absent."""
@@ -78,7 +79,9 @@ class Evidence:
         return any(self.left_over(answerer) == frozenset() for answerer in answerers)
 
     def shared_symptoms(self) -> frozenset[str]:
-        """The mistakes that every failure fits."""
+        """The mistakes that every failure fits. One failure among passes could fit by chance."""
+        if len(self.failed) == 1 and len(self.passed) > 1:
+            return frozenset()
         return frozenset.intersection(*(_symptoms(trial.error) for trial in self.failed))
 
     def left_over(self, answerer: Answerer) -> frozenset[str] | None:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+
 from autograder.course.layout import PHASES, Assignment, Phase
 from autograder.engine.collection import Check
 from autograder.engine.intake import Submission
@@ -23,12 +25,13 @@ T = TypeVar("T")
 
 def with_grader(assignment: Assignment, work: Callable[["Grader"], T], *, hidden: bool) -> T:
     """Collects the suites, and gives `work` a grader that can be used any number of times."""
-    if hidden and assignment.manifest.points.hidden and not assignment.suite("hidden").is_dir():
+    if hidden and assignment.manifest.points.hidden and not assignment.has_secrets:
         raise UsageError(
             "The hidden checks are not here: only the course staff have them. Leave out --hidden."
         )
     session: Session[T] = Session(assignment, list(PHASES) if hidden else ["public"])
-    return session.host(lambda: work(Grader(session)))
+    with np.errstate(all="ignore"):  # an answer may overflow any sum that it is judged by
+        return session.host(lambda: work(Grader(session)))
 
 
 class Grader:

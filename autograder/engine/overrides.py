@@ -76,7 +76,7 @@ class Override:
         if not touched:
             raise CourseError(
                 f"{self.path} replaces no function of the solution. "
-                f"Define one of {', '.join(sorted(homes))} in it."
+                f"Define one of {', '.join(sorted(homes))} in it, or delete the file."
             )
         chosen = {"FORM": form, "CONSTANT": constant}
         choices = [f"{name} = {value!r}" for name, value in chosen.items() if value is not None]

@@ -4,6 +4,7 @@ import builtins
 import contextlib
 import functools
 import inspect
+import traceback
 from collections.abc import Callable, Iterator
 from importlib.util import decode_source
 from pathlib import Path
@@ -40,7 +41,15 @@ class Solution:
         if name not in self._modules:
             module = self._modules[name] = ModuleType(name)
             vars(module)["__builtins__"] = self._builtins
-            exec(_compile(self._sources[name], self._folder / f"{name}.py"), vars(module))
+            path = self._folder / f"{name}.py"
+            try:
+                exec(_compile(self._sources[name], path), vars(module))
+            except Exception as error:
+                del self._modules[name]
+                if isinstance(error, CourseError):
+                    raise
+                line = traceback.extract_tb(error.__traceback__)[1].lineno
+                raise CourseError(f"{path}, line {line} raised {error!r}. Mend it.") from error
         return self._modules[name]
 
     def __getattr__(self, name: str) -> Any:

@@ -160,6 +160,20 @@ def constant_in_learning(evidence):
             return Suspect(mistake, constant)
 
 
+@symptom("q_learning")
+def explores_in_target(evidence):
+    """SARSA with a draw of its own: the target takes now one action's value, now the other's."""
+    env = ScriptedWorld(3, 2, [1, 0], [(2, 1.0, True, False), (1, 0.0, False, False)])
+    runs = [evidence.call(env, 2, 0.5, 1.0, 1.0, np.random.default_rng(i)) for i in range(24)]
+    learned = {round(as_array(Q, (3, 2))[0].sum(), 4) for Q in runs}
+
+    def greedily(call, env, steps, gamma, epsilon, *rest):
+        return call(env, steps, gamma, 0.0, *rest)
+
+    if learned == {0, 0.125} and evidence.cured_by(greedily, despite="never-explores"):
+        return Suspect("on-policy-target")
+
+
 @symptom("policy_value")
 def fixed_sweeps(evidence):
     """Counts its sweeps in one state that pays for ever. n sweeps leave an error of γ^n at most."""
@@ -173,6 +187,8 @@ def fixed_sweeps(evidence):
     count = round(sweeps(0.998, 1.0))
     if abs(sweeps(0.999, 1e3) - count) > 0.1 + count / 100:
         return None
+    if count == 1 and evidence.calls_wrong:
+        return None  # a sweep that overwrites U makes a right loop see no change
 
     def within_reach(call, mdp, policy):
         U = evidence.reference.policy_value(mdp, policy)

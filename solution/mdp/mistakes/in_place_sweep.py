@@ -7,9 +7,12 @@ Look at where you store results. Assigning an array to a second name does not co
 
 import numpy as np
 
+FORMS = ("first state first", "last state first")
+FORM = FORMS[0]
+
 
 def evaluation_sweep(mdp, policy, U):
     U = np.array(U, dtype=float)
-    for s, a in enumerate(policy):
+    for s, a in sorted(enumerate(policy), reverse=FORM != FORMS[0]):
         U[s] = mdp.P[s, a] @ (mdp.R[s, a] + mdp.gamma * U)
     return U

@@ -1,6 +1,7 @@
 """`grade local --watch`: grades each save, and shows nothing that an earlier save earned."""
 
 import contextlib
+import signal
 import sys
 import time
 from collections.abc import Iterator
@@ -30,26 +31,28 @@ class Superseded(Exception):
 def keep_grading(work: Work, hidden: bool) -> NoReturn:
     """Until Ctrl-C. Once it has graded, it waits for a broken course to be mended."""
     sys.dont_write_bytecode = True  # or a suite edited twice in one second could load stale
-    work.read()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # to give the terminal back
+    work.read()  # a wrong path is refused, not waited for
     with Screen() as screen:
         watcher = Watcher(Saves(work), screen)
         while True:
-            saved = watcher.saves.look()
+            loaded = watcher.saved = watcher.saves.look()
             try:
                 assignment = load_assignment(work.assignment.name, work.assignment.course)
                 watcher.saves.work = replace(work, assignment=assignment)
                 watcher.saves.work.require_sound()
-                with_grader(assignment, partial(watcher.serve, loaded=saved), hidden=hidden)
+                with_grader(assignment, partial(watcher.serve, loaded=loaded), hidden=hidden)
             except UsageError as error:
                 if not watcher.has_graded:
                     raise
                 watcher.show_problem(str(error))
-                watcher.wait_for_change(saved)
+                watcher.wait_for_change()
 
 
 class Watcher:
     def __init__(self, saves: Saves, screen: Screen) -> None:
         self.saves, self.screen = saves, screen
+        self.saved = saves.latest()  # the save that the screen is about
         self.has_graded = False
         self.in_focus = ""
 
@@ -57,16 +60,17 @@ class Watcher:
         """Returns when the course is no longer the one that `grader` has loaded."""
         graded: Graded = {}
         while (saved := self.saves.latest()).course == loaded.course:
+            self.saved = saved
             with contextlib.suppress(Superseded):
                 if isinstance(saved.submission, str):
                     self.show_problem(saved.submission)
                 else:
-                    self.grade(grader, saved, saved.submission, graded)
-                self.wait_for_change(saved)
+                    self.grade(grader, saved.submission, graded)
+                self.wait_for_change()
         self.screen.show(focus.message_view("The assignment has changed. Loading it again..."))
 
-    def grade(self, grader: Grader, saved: Saved, submission: Submission, graded: Graded) -> None:
-        run = Run(self.saves, saved, self.screen, grader, self.in_focus)
+    def grade(self, grader: Grader, submission: Submission, graded: Graded) -> None:
+        run = Run(self.saves, self.saved, self.screen, grader, self.in_focus)
         report = run.grade(submission, graded)
         self.in_focus = row.function if (row := focus.in_focus(report)) else ""
         self.screen.show(focus.view(report, f"Graded at {time.strftime('%H:%M:%S')}."))
@@ -76,8 +80,8 @@ class Watcher:
     def show_problem(self, text: str) -> None:
         self.screen.show(focus.message_view(f"{text}\n\n{focus.WAITING}"))
 
-    def wait_for_change(self, saved: Saved) -> None:
-        while self.saves.latest(wait=True) == saved:
+    def wait_for_change(self) -> None:
+        while self.saves.latest(wait=True) == self.saved:
             self.screen.refit()
 
 

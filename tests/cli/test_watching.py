@@ -6,7 +6,6 @@ import os
 import queue
 import re
 import shutil
-import signal
 import subprocess
 import sys
 import threading
@@ -76,7 +75,7 @@ def test_the_focus_follows_the_work_and_the_result_is_that_of_a_single_run(cours
         assert "--- learn_from_trace" not in shown
         single = grade_local(course, cwd=course)
         assert f"Score: {single.score:g}/40" in shown
-        watch.process.send_signal(signal.SIGINT)
+        watch.process.terminate()
         assert watch.process.wait(200) == 130
     assert json.loads((course / "watched.json").read_text()) == single.results
 
@@ -158,8 +157,21 @@ def test_a_terminal_is_drawn_in_place_and_given_back(course):
         shown = b""
         while b"Ctrl-C quits" not in shown:
             shown += os.read(screen, 4096)
-        process.send_signal(signal.SIGINT)
+        process.terminate()
         while b"\x1b[?1049l" not in shown:
             shown += os.read(screen, 4096)
     os.close(screen)
     assert shown.index(b"\x1b[?1049h") < shown.index(b"grading...") < shown.index(b"to do")
+
+
+def test_a_notebook_is_graded_when_it_is_saved(course):
+    def save_notebook(*cells):
+        cells = [{"cell_type": "code", "source": cell, "outputs": []} for cell in cells]
+        (course / "draft").write_text(json.dumps({"nbformat": 4, "cells": cells}))
+        (course / "draft").replace(course / "work.ipynb")
+
+    save_notebook("%matplotlib inline", WRONG_RATE)
+    with watching(course, "work.ipynb", "--trust", *RATE) as watch:
+        assert "Score: 0/2" in watch.verdict()
+        save_notebook("%matplotlib inline", "def learning_rate(n, c): return c / (c + n)")
+        assert "Score: 2/2" in watch.verdict()

@@ -4,14 +4,22 @@ A recipe returns the arguments that checks can ask for, or raises Redraw if its 
 or too weak. For staff: the handout has the cases, and not this file.
 """
 
-from itertools import pairwise
-
 import numpy as np
 
 from autograder.checks import Redraw, tolerance_for
-from autograder.rl.generators import draw_mdp, pick, probabilities, step_for
+from autograder.rl.generators import (
+    draw_mdp,
+    draw_utilities,
+    draw_values,
+    pick,
+    probabilities,
+    require_no_borderline,
+    step_for,
+    unusual,
+)
 from autograder.rl.mdp import MDP
-from autograder.rl.worlds import ScriptedWorld, SimulatedWorld
+from autograder.rl.scripts import moves_along, scripted_world
+from autograder.rl.worlds import SimulatedWorld
 
 USUAL_VALUES = (-5, 5)
 
@@ -19,10 +27,8 @@ USUAL_VALUES = (-5, 5)
 def planning(dice, reference, **options):
     mdp = draw_mdp(dice, **options)
     policy = _policy(dice, mdp)
-    rewards = mdp.R[(mdp.P > 0.01) & ~mdp.terminal[:, None, None]]
-    spread = (rewards.min() * 2, rewards.max() * 2) if np.ptp(rewards) else USUAL_VALUES
-    U = np.where(mdp.terminal, 0.0, _values(dice, mdp.n_states, spread))
-    _require_no_borderline(reference.action_values(mdp, U))
+    U = draw_utilities(dice, mdp)
+    require_no_borderline(reference.action_values(mdp, U))
     if options["family"] == "random" and np.array_equal(
         reference.improve_policy(mdp, policy, U), policy
     ):
@@ -94,7 +100,7 @@ def first_iterations(dice, reference, iterations, **options):
     before, (U, after) = (
         reference.policy_iteration(mdp, policy, 0, count) for count in (iterations - 1, iterations)
     )
-    _require_no_borderline(reference.action_values(mdp, U))
+    require_no_borderline(reference.action_values(mdp, U))
     if not (np.abs(U - before[0]) > 20 * tolerance_for(U)).any():
         raise Redraw("one iteration fewer would give the same U")
     if np.array_equal(after, policy):
@@ -105,7 +111,7 @@ def first_iterations(dice, reference, iterations, **options):
 def convergence(dice, reference, **options):
     mdp = draw_mdp(dice, **options)
     policy = _policy(dice, mdp)
-    _require_no_borderline(reference.endings(mdp, policy, 1e-8, 10_000)[0][2])
+    require_no_borderline(reference.endings(mdp, policy, 1e-8, 10_000)[0][2])
     return {"mdp": mdp, "policy": policy}
 
 
@@ -137,7 +143,7 @@ def loose_tol(dice, reference, tol, late_policy=False, **options):
 
 
 def tables(dice, reference, states, actions, values=USUAL_VALUES, ties=False):
-    Q = _values(dice, (states, actions), values)
+    Q = draw_values(dice, (states, actions), values)
     if ties:
         Q[np.arange(states), [dice.integer(actions) for _ in Q]] = Q.max(axis=1)
         Q[0] = 0
@@ -154,7 +160,7 @@ def updates(
     dice, reference, states, actions, values=USUAL_VALUES, terminated=False, self_loop=False,
     reward=None, best=None,
 ):  # fmt: skip
-    Q = _values(dice, (states, actions), values)
+    Q = draw_values(dice, (states, actions), values)
     s, s_next = dice.shuffled(range(states))[:2]
     s_next = s if self_loop else s_next
     a, best_next = dice.integer(actions), Q[s_next].argmax()
@@ -165,12 +171,12 @@ def updates(
     r = pick(dice, values, step_for(values)) if reward is None else float(reward)
     return {
         "Q": Q, "s": s, "a": a, "r": r, "s_next": s_next, "terminated": terminated,
-        "alpha": _unusual(dice, 0.12, 0.88), "gamma": _unusual(dice, 0.32, 0.88),
+        "alpha": unusual(dice, 0.12, 0.88), "gamma": unusual(dice, 0.32, 0.88),
     }  # fmt: skip
 
 
 def choices(dice, reference, states, actions, epsilon, best, values=USUAL_VALUES, draws=1500):
-    Q = _values(dice, (states, actions), values)
+    Q = draw_values(dice, (states, actions), values)
     s = 1 + dice.integer(states - 1)
     best = np.atleast_1d(best)
     Q[s, best] = Q[s, best[0]]
@@ -189,7 +195,7 @@ def traces(dice, reference, actions, path=None, steps=0, states=0, rewards=USUAL
             f"{dice.integer(states)} {end}{dice.integer(states) if end else ''}" for end in ends
         ]
         path = " ".join(["0", *visits])
-    moves = _moves(dice, path, rewards)
+    moves = moves_along(dice, path, rewards)
     return {
         "trace": [(s, dice.integer(actions), r, t, ended) for s, t, r, ended, _ in moves],
         "n_states": states or 1 + max(max(move[:2]) for move in moves),
@@ -199,13 +205,11 @@ def traces(dice, reference, actions, path=None, steps=0, states=0, rewards=USUAL
 
 
 def scripts(dice, reference, path, states=3, actions=2, rewards=(0.5, 5)):
-    moves = _moves(dice, path, rewards)
-    starts = [moves[0][0], *(b[0] for a, b in pairwise(moves) if any(a[3:]))]
-    env = ScriptedWorld(states, actions, starts, [move[1:] for move in moves])
+    env = scripted_world(dice, path, states, actions, rewards)
     return {
         "env": env,
-        "steps": len(moves),
-        "epsilon": _unusual(dice, 0.72, 0.88),
+        "steps": env.step_limit,
+        "epsilon": unusual(dice, 0.72, 0.88),
         **_learning(dice),
     }
 
@@ -239,40 +243,5 @@ def _policy(dice, mdp):
     return policy
 
 
-def _values(dice, shape, bounds):
-    step = step_for(bounds)
-    return dice.numbers(shape, *(round(bound / step) * step for bound in bounds), step)
-
-
-def _unusual(dice, low, high):
-    """Never a value that someone would hard-code."""
-    while round(100 * (value := dice.number(low, high))) % 5 == 0:
-        pass
-    return value
-
-
 def _learning(dice):
-    return {"gamma": _unusual(dice, 0.52, 0.88), "c": _unusual(dice, 1.2, 3.9)}
-
-
-def _moves(dice, path, rewards):
-    """(s, s_next, r, terminated, truncated) along a path such as "0 1 T 2 0"."""
-    moves, s = [], None
-    for word in str(path).upper().split():
-        if not word.isdigit():
-            moves[-1], s = (*moves[-1][:3], "T" in word, "X" in word), None
-            continue
-        if s is not None:
-            moves.append(
-                (s, int(word), pick(dice, rewards, step_for(rewards)) or 1.0, False, False)
-            )
-        s = int(word)
-    return moves
-
-
-def _require_no_borderline(values):
-    """An action about one tolerance from the best would pass or fail by rounding."""
-    best = values.max(axis=1, keepdims=True)
-    gaps = (best - values) / tolerance_for(best)
-    if ((gaps > 0.5) & (gaps < 2)).any():
-        raise Redraw("an action is about one tolerance from the best")
+    return {"gamma": unusual(dice, 0.52, 0.88), "c": unusual(dice, 1.2, 3.9)}

@@ -9,7 +9,7 @@ from autograder.engine.storage import digest
 from autograder.errors import CourseError, UsageError
 
 _CAUSES = {
-    "recipes": "its cases are not those that assignment.yaml, recipes.py and own_cases.yaml ask for",
+    "recipes": "assignment.yaml, recipes.py or own_cases.yaml asks for other cases",
     "solution": "the solution has changed since it was recorded",
     "mistakes": "the known mistakes have changed since it was recorded",
 }

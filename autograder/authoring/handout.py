@@ -12,7 +12,6 @@ from autograder.authoring import archive, pins
 from autograder.authoring.freshness import require_fresh
 from autograder.authoring.stubs import make_stubs
 from autograder.course.layout import MANIFEST, Assignment
-
 from autograder.engine.record import Record
 from autograder.errors import CourseError
 

@@ -5,6 +5,7 @@ import dataclasses
 import secrets
 import signal
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -33,7 +34,7 @@ class Regenerated(NamedTuple):
     changes: list[Change]
     stubs: list[Path]
     kept_work: list[Path]  # stale stubs that someone has worked in
-    misses: list[Verdict]  # if there are any, nothing was written
+    misses: list[Verdict]  # if there are any, only a first record was written
 
 
 def fresh_seed() -> str:
@@ -57,8 +58,9 @@ def regenerate(
         draft = dataclasses.replace(assignment, drafts=Path(folder))
         for phase in set(phases) - set(wanted):
             write_atomically(draft.record(phase), assignment.record(phase).read_bytes())
-        if wanted and (misses := _draw_until_sound(draft, wanted, progress, certify)):
-            return Regenerated([], [], [], misses)
+        misses = _draw_until_sound(draft, wanted, progress, certify) if wanted else []
+        if misses and any(assignment.record(phase).exists() for phase in phases):
+            return Regenerated([], [], [], misses)  # with no record yet, an author needs this one
         contents = {phase: draft.record(phase).read_bytes() for phase in wanted}
         changes = [_change(assignment, draft, phase) for phase in wanted]
     files: dict[Path, str | bytes] = {
@@ -72,7 +74,7 @@ def regenerate(
         for path, text in files.items():
             write_atomically(path, text)
     changes = [change for change in changes if assignment.record(change.phase) in files]
-    return Regenerated(changes, written_stubs, [assignment.student / file for file in kept], [])
+    return Regenerated(changes, written_stubs, [assignment.student / file for file in kept], misses)
 
 
 def _needs_mending(assignment: Assignment, phase: Phase) -> bool:
@@ -95,6 +97,7 @@ def _draw_until_sound(
     """A suite whose draw lets a mistake through is drawn again. Returns what still misses."""
     attempts = dict.fromkeys(seeds, 0)
     waiting = list(seeds)
+    missed: Counter[str] = Counter()
     while True:
         for phase in waiting:
             cases = draw(draft, phase, f"{seeds[phase]} {attempts[phase]}")
@@ -106,7 +109,9 @@ def _draw_until_sound(
         misses = [verdict for verdict in verdicts if verdict.misses]
         blamed = {phase for verdict in misses for phase in verdict.unlucky}
         waiting = [phase for phase in seeds if phase in blamed]
-        hopeless = any(not verdict.unlucky & set(seeds) for verdict in misses)
+        # What misses in three draws is not bad luck.
+        missed.update(verdict.name for verdict in misses)
+        hopeless = any(not v.unlucky & set(seeds) or missed[v.name] >= 3 for v in misses)
         if not misses or hopeless or max(attempts[phase] for phase in waiting) >= MAX_ATTEMPTS:
             return misses
 

@@ -131,7 +131,12 @@ def regen(
     with console.progress_bar() as progress:
         outcome = regenerate(assignment, seeds, progress)
     if not _report_misses(outcome.misses):
-        console.say("\nThe new cases could not be certified, so nothing was changed.", "bold")
+        kept = (
+            "They were kept, as there were none before."
+            if outcome.changes
+            else "Nothing was changed."
+        )
+        console.say(f"\nThe new cases could not be certified. {kept}", "bold")
         raise typer.Exit(1)
     _report_changes(assignment, outcome)
     if seed is not None and abs(seed) < 10**12:

@@ -81,7 +81,7 @@ class SuitePlugin:
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if (suite := self.suite_at(metafunc.definition.path)) is None:
             return
-        given = set(OWN_FIXTURES)
+        given = {*OWN_FIXTURES, "request"}
         for mark in metafunc.definition.iter_markers("parametrize"):
             names = mark.args[0] if mark.args else mark.kwargs["argnames"]
             given.update(names.replace(",", " ").split() if isinstance(names, str) else names)

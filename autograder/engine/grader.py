@@ -124,12 +124,16 @@ class _SuiteRun:
                 raise OutOfTime
             self.runner.start_function(after_failure=self.harmed)
             with self.session.bench.using(self.runner.ask, self.suite.reference):
-                results = self.session.run([c for c in self.checks if c.function == function])
-            for check in results.keys() & self.rows.keys():
-                fill_row(self.rows[check], check, results[check])
-            trials = self.trials[function] = [t for found in results.values() for t in found]
+                trials = [t for c in self.checks if c.function == function for t in self._run(c)]
+            self.trials[function] = trials
             self.harmed = any(t.outcome not in ("passed", "todo", "missing") for t in trials)
         return self.trials[function]
+
+    def _run(self, check: Check) -> list[Trial]:
+        trials = self.session.run([check])[check]
+        if check in self.rows:
+            fill_row(self.rows[check], check, trials)
+        return trials
 
     def diagnose(self, public: dict[str, Finding]) -> dict[str, Finding]:
         failing = {check: row for check, row in self.rows.items() if not row.passed}

@@ -19,7 +19,7 @@ import pytest
 from autograder.course.layout import Assignment, Phase
 from autograder.engine.bench import Bench
 from autograder.engine.collection import Check, checks_from
-from autograder.engine.fixtures import Suite, SuitePlugin
+from autograder.engine.fixtures import OWN_FIXTURES, Suite, SuitePlugin
 from autograder.engine.record import Case
 from autograder.engine.solution import Solutions
 from autograder.engine.trials import Trial, attempt, conclude
@@ -46,6 +46,8 @@ class Session(SuitePlugin, Generic[T]):
         self.suites = {phase: Suite(assignment, phase, self.solutions) for phase in phases}
         self.bench = Bench(_unset, _unset)
         self.checks: list[Check] = []
+        self._is_plain = functools.cache(self._needs_nothing_of_pytest)
+        self._has_conftest = any(assignment.folder.rglob("conftest.py"))
         self._result: list[T] = []
         self._error: BaseException | None = None
 
@@ -84,8 +86,13 @@ class Session(SuitePlugin, Generic[T]):
             self._check, self._ran_unittest = check, False
             self._failed: Trial | None = None
             self.bench.forget()
+            if self._is_plain(item):
+                bench = self.bench
+                self._run_cases(item, {"student": bench.student, "reference": bench.reference})
+                continue
             # With no next item, pytest tears every fixture down, so none outlives a submission.
             following = queue[position][1] if position < len(queue) else None
+            following = None if following and self._is_plain(following) else following
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
             if self._error:
                 error, self._error = self._error, None
@@ -93,6 +100,19 @@ class Session(SuitePlugin, Generic[T]):
             if self._failed or self._ran_unittest:
                 self._add(conclude(check, self.bench, None))
         return self._trials
+
+    def _needs_nothing_of_pytest(self, item: pytest.Function) -> bool:
+        """True of most checks, whose cases cost less than pytest's set-up would."""
+        marks = list(item.iter_markers())
+        fields = [name for mark in marks if mark.name == "bellmark_cases" for name in mark.args[1]]
+        return (
+            item.cls is None
+            and all(mark.name == "bellmark_cases" for mark in marks)
+            and set(item.fixturenames) <= {*fields, *OWN_FIXTURES, "request"}
+            and "request" not in _parameters(item.function)
+            and OWN_FIXTURES.isdisjoint(vars(item.module))
+            and not self._has_conftest
+        )
 
     def _add(self, trial: Trial) -> None:
         """A failure that pytest caught on the way, as in a subtest, is this trial's."""
@@ -164,18 +184,21 @@ class Session(SuitePlugin, Generic[T]):
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
-        parameters = _parameters(pyfuncitem.function)
-        given = {name: value for name, value in pyfuncitem.funcargs.items() if name in parameters}
-        mark = pyfuncitem.get_closest_marker("bellmark_cases")
+        self._run_cases(pyfuncitem, pyfuncitem.funcargs)
+        return True
+
+    def _run_cases(self, item: pytest.Function, fixtures: dict[str, Any]) -> None:
+        parameters = _parameters(item.function)
+        given = {name: value for name, value in fixtures.items() if name in parameters}
+        mark = item.get_closest_marker("bellmark_cases")
         cases, fields = mark.args if mark else ([None], [])
         # Diagnosis runs a check again on other answers. It cannot redo these parts of one.
         repeatable = not self.bench.requests and "subtests" not in given
         for case in cases:
             own = {name: case.arguments[name] for name in fields if name in parameters}
-            run = functools.partial(pyfuncitem.obj, **given | own)
+            run = functools.partial(item.obj, **given | own)
             error = attempt(run)
             self._add(conclude(self._check, self.bench, error, case, run if repeatable else None))
-        return True
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(

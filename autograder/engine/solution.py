@@ -58,9 +58,7 @@ class Solution:
                 return vars(self._module(module))[name]
         if ORACLES in self._sources and name in vars(self._module(ORACLES)):
             return functools.partial(vars(self._module(ORACLES))[name], self)
-        raise CourseError(
-            f"{self._folder} defines no `{name}`. Add it there, or correct the name where it is used."
-        )
+        raise CourseError(f"{self._folder} defines no `{name}`. Add it there, or correct the name.")
 
     def plugged(self, functions: dict[str, Callable[..., Any]]) -> "Solution":
         """A fresh copy in which these functions stand in for its own."""

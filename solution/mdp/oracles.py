@@ -4,16 +4,16 @@ Each takes the solution first, which may have a mistake put in. Where a mistake'
 hang on luck, there is no answer to recognise it by, and NoAnswer says so.
 """
 
-import contextlib
 import dataclasses
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from autograder.checks import NoAnswer, Wrong, tolerance_for
-from autograder.rl.episodes import relive
+from autograder.checks import NoAnswer, tolerance_for
 from autograder.rl.mdp import MDP
+from autograder.rl.puppets import Puppet, for_all_choices
 from autograder.rl.worlds import ScriptedWorld
 
 MOST_ITERATIONS = 1000  # no case needs more
@@ -61,49 +61,23 @@ def _ties_broken(mdp: MDP, nudge: float) -> MDP:
 
 
 def replay(
-    solution: Any, world: ScriptedWorld, actions: list[int], gamma: float, c: float
+    solution: Any, world: ScriptedWorld, actions: Sequence[int], gamma: float, c: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Q after these actions. Then, for each step, Q[s] after and before the latest update."""
-    Q, rows, guessed = _follow(solution, world, actions, gamma, c, guess=0)
-    for guess in range(1, world.n_actions if guessed else 0):
-        if not np.array_equal(Q, _follow(solution, world, actions, gamma, c, guess)[0]):
+
+    def follow(guess: int) -> tuple[np.ndarray, Puppet]:
+        puppet = Puppet(world, actions, itertools.repeat(guess))
+        with solution.swapping("q_learning", epsilon_greedy=puppet.choose):
+            return solution.q_learning(puppet.world, len(actions), gamma, 1.0, c, None), puppet
+
+    Q, puppet = follow(0)
+    if puppet.guessed:
+        puppet.require_proper_use()
+        if any(not np.array_equal(Q, follow(guess)[0]) for guess in range(1, world.n_actions)):
             raise NoAnswer("Q depends on an action that was chosen and never taken")
-    return Q, rows[0], rows[1]
+    return Q, puppet.seen, puppet.seen_earlier
 
 
-def _follow(
-    solution: Any, script: ScriptedWorld, actions: list[int], gamma: float, c: float, guess: int
-) -> tuple[np.ndarray, np.ndarray, bool]:
-    world = dataclasses.replace(script)
-    rows = np.zeros((2, len(actions), world.n_actions))
-    earlier = np.zeros((world.n_states, world.n_actions))
-    guessed = False
-
-    def choose(Q: np.ndarray, s: int, *_: Any) -> int:
-        nonlocal guessed
-        step = world.steps_taken
-        if world.needs_reset or step == len(actions):
-            guessed = True
-            return guess
-        rows[0, step], rows[1, step] = Q[s], earlier[s]
-        earlier[:] = Q
-        return actions[step]
-
-    with solution.swapping("q_learning", epsilon_greedy=choose):
-        Q = solution.q_learning(world, len(actions), gamma, 1.0, c, None)
-    if guessed:
-        try:
-            relive(script, [world.grader_log], len(actions))
-        except Wrong as misuse:
-            raise NoAnswer(misuse) from misuse
-    return Q, rows, guessed
-
-
-def q_for_all_choices(solution: Any, world: ScriptedWorld, gamma: float, c: float) -> np.ndarray:
+def q_for_all_choices(solution: Any, world: ScriptedWorld, gamma: float, c: float) -> Any:
     """Q after each sequence of actions: the entry [a1, a2, ...] has shape (S, A)."""
-    choices = (world.n_actions,) * len(world.script)
-    table = np.full((*choices, world.n_states, world.n_actions), np.nan)
-    for actions in itertools.product(*map(range, choices)):
-        with contextlib.suppress(NoAnswer, IndexError):
-            table[actions] = replay(solution, world, list(actions), gamma, c)[0]
-    return table
+    return for_all_choices(world, lambda actions: replay(solution, world, actions, gamma, c)[0])

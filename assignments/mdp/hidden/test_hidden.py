@@ -1,11 +1,9 @@
 """The public checks again, on cases from a secret seed, and the replay of a longer run."""
 
-import numpy as np
 from gradescope_utils.autograder_utils.decorators import weight
 
 from autograder.checks import again, cases
-from autograder.rl.episodes import as_script, relive
-from autograder.rl.exploring import expect_epsilon_greedy, has_clear_best
+from autograder.rl.episodes import as_script, expect_explored, expect_learned, generator, relive
 
 from ..public import test_learning as learning
 from ..public import test_planning as planning
@@ -33,11 +31,9 @@ test_exploring_loop = weight(1)(again(learning.test_exploring_loop))
 @cases("worlds")
 def test_replay(student, reference, env, steps, gamma, epsilon, c):
     """On a longer run, its Q and its choices agree with a replay of its own steps."""
-    Q, logs = student.q_learning.watch(env, steps, gamma, epsilon, c, learning.generator(steps))
+    Q, logs = student.q_learning.watch(env, steps, gamma, epsilon, c, generator(steps))
     taken = relive(env, logs, steps)
     actions = [step.a for step in taken]
     expected, after, before = reference.live.replay(as_script(env, taken), actions, gamma, c)
-    learning.expect_learned(Q, expected, taken)
-    # An action may be picked before or after the latest update: judge it where both agree.
-    clear = has_clear_best(after) & has_clear_best(before) & (after.argmax(1) == before.argmax(1))
-    expect_epsilon_greedy(np.array(actions)[clear], after[clear], epsilon, in_loop=True)
+    expect_learned(Q, expected, taken)
+    expect_explored(taken, after, before, epsilon)

@@ -187,7 +187,7 @@ def fixed_sweeps(evidence):
     count = round(sweeps(0.998, 1.0))
     if abs(sweeps(0.999, 1e3) - count) > 0.1 + count / 100:
         return None
-    if count == 1 and evidence.calls_wrong:
+    if count <= 2 and evidence.calls_wrong:
         return None  # a sweep that overwrites U makes a right loop see no change
 
     def within_reach(call, mdp, policy):

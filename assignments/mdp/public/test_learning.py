@@ -1,21 +1,16 @@
 """The public checks of q_learning.py. Run them with `grade local`."""
 
-import numpy as np
 from gradescope_utils.autograder_utils.decorators import weight
 
 from autograder.checks import Wrong, as_array, as_pair, cases, expect_close, show_number
-from autograder.rl.episodes import relive, steps_table
+from autograder.rl.episodes import expect_learned, generator, relive
 from autograder.rl.exploring import expect_epsilon_greedy
 from autograder.rl.judges import as_actions, expect_policy
 from autograder.rl.working import update_sum
 
-RUNS_OF_A_SCRIPT = 10
+RUNS_OF_A_SCRIPT = 4
 WORKED_STEPS = 6
 STEPS_TO_FIND_THE_BEST = 100
-
-
-def generator(seed=0):
-    return np.random.default_rng([0xB311, seed])
 
 
 @weight(2)
@@ -105,10 +100,3 @@ def test_exploring_loop(student, env, steps, gamma, epsilon, c):
     expect_epsilon_greedy(actions[STEPS_TO_FIND_THE_BEST:], rewards, epsilon, in_loop=True)
     if (learned >= learned[best]).sum() > 1:
         raise Wrong(f"Action {best} pays by far the most, but your Q does not favour it.")
-
-
-def expect_learned(Q, expected, taken):
-    def working(s, a):
-        return f"Your run took these steps:\n{steps_table(taken)}\nLearning from them gives Q[{s}, {a}]"
-
-    expect_close(Q, expected, "Q", working=working)

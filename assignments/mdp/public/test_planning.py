@@ -1,10 +1,9 @@
 """The public checks of policy_iteration.py. Run them with `grade local`."""
 
-import numpy as np
 from gradescope_utils.autograder_utils.decorators import weight
 
 from autograder.checks import Wrong, as_pair, cases, expect_close
-from autograder.rl.judges import expect_kept_on_ties, expect_policy
+from autograder.rl.judges import expect_kept_on_ties, expect_one_of, expect_policy
 from autograder.rl.working import lookahead_sum
 
 TOL = 1e-8
@@ -113,19 +112,21 @@ def test_iteration_on_ties(student, reference, mdp, policy):
 def expect_ending(got, mdp, endings, before=None, shown=True):
     """The answer is one of the right endings. `before` is (U, policy) an iteration earlier."""
     got_U, got_policy = as_pair(got, "(U, policy)")
-    failures = []
-    for U, policy, values in endings:
+
+    def expect(ending):
+        U, policy, values = ending
         old_U, old_policy = before or (U, policy)
 
-        def sweep(s, old_U=old_U, old_policy=old_policy):
+        def sweep(s):
             return lookahead_sum(mdp, s, old_policy[s], old_U)
 
         try:
             expect_close(got_U, U, "U", working=sweep if shown else None)
-            return expect_policy(
-                got_policy, policy, values, working=lambda s, a, U=U: lookahead_sum(mdp, s, a, U)
+            expect_policy(
+                got_policy, policy, values, working=lambda s, a: lookahead_sum(mdp, s, a, U)
             )
         except Wrong as failure:
-            failure.facts |= {"pair": (got_U, got_policy), "ending": (U, policy, values)}
-            failures.append(failure)
-    raise min(failures, key=lambda failure: failure.margin or np.inf)
+            failure.facts |= {"pair": (got_U, got_policy), "ending": ending}
+            raise
+
+    expect_one_of(endings, expect)

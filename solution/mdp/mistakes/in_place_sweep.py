@@ -13,6 +13,6 @@ FORM = FORMS[0]
 
 def evaluation_sweep(mdp, policy, U):
     U = np.array(U, dtype=float)
-    for s, a in sorted(enumerate(policy), reverse=FORM != FORMS[0]):
+    for s, a in sorted(enumerate(policy), reverse=FORMS[0] != FORM):
         U[s] = mdp.P[s, a] @ (mdp.R[s, a] + mdp.gamma * U)
     return U

@@ -80,7 +80,7 @@ def questions_asked(assignment: Assignment, phase: Phase) -> Asked:
                 return copy.deepcopy(value)  # the check may change it
 
             with session.bench.using(in_process(right), answer):
-                trials = session.run([check])[check]
+                trials = session.run(check)
             fill_row(row := check.blank_row(), check, trials)
             if not row.passed:
                 failure = row.failure

@@ -130,7 +130,7 @@ class _SuiteRun:
         return self.trials[function]
 
     def _run(self, check: Check) -> list[Trial]:
-        trials = self.session.run([check])[check]
+        trials = self.session.run(check)
         if check in self.rows:
             fill_row(self.rows[check], check, trials)
         return trials

@@ -79,27 +79,35 @@ class Session(SuitePlugin, Generic[T]):
             )
         return self._result[0]
 
-    def run(self, checks: list[Check]) -> dict[Check, list[Trial]]:
-        self._trials: dict[Check, list[Trial]] = {check: [] for check in checks}
-        queue = [(check, item) for check in checks for item in check.items]
-        for position, (check, item) in enumerate(queue, 1):
-            self._check, self._ran_unittest = check, False
-            self._failed: Trial | None = None
-            self.bench.forget()
-            if self._is_plain(item):
-                bench = self.bench
-                self._run_cases(item, {"student": bench.student, "reference": bench.reference})
-                continue
-            # With no next item, pytest tears every fixture down, so none outlives a submission.
-            following = queue[position][1] if position < len(queue) else None
-            following = None if following and self._is_plain(following) else following
-            item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
-            if self._error:
-                error, self._error = self._error, None
-                raise error
-            if self._failed or self._ran_unittest:
-                self._add(conclude(check, self.bench, None))
+    def run(self, check: Check) -> list[Trial]:
+        self._check = check
+        self._trials: list[Trial] = []
+        try:
+            for item, following in zip(check.items, [*check.items[1:], None], strict=True):
+                self._run_item(item, following)
+        except CourseError as error:
+            if type(error) is not CourseError or str(self.assignment.folder) in str(error):
+                raise
+            place = self.assignment.folder / check.name
+            raise CourseError(f"{error}\nThis came up in {place}.") from error
         return self._trials
+
+    def _run_item(self, item: pytest.Function, following: pytest.Function | None) -> None:
+        self._ran_unittest = False
+        self._failed: Trial | None = None
+        self.bench.forget()
+        if self._is_plain(item):
+            self._run_cases(
+                item, {"student": self.bench.student, "reference": self.bench.reference}
+            )
+            return
+        # With no next item, pytest tears every fixture down, so none outlives a submission.
+        item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+        if self._error:
+            error, self._error = self._error, None
+            raise error
+        if self._failed or self._ran_unittest:
+            self._add(conclude(self._check, self.bench, None))
 
     def _needs_nothing_of_pytest(self, item: pytest.Function) -> bool:
         """True of most checks, whose cases cost less than pytest's set-up would."""
@@ -122,7 +130,7 @@ class Session(SuitePlugin, Generic[T]):
                 failed.score = trial.score
             if trial.leaderboard_value is not None:
                 failed.leaderboard_value = trial.leaderboard_value
-        self._trials[self._check].append(failed or trial)
+        self._trials.append(failed or trial)
         self._failed = None
 
     def import_beside_suite(self, name: str) -> Any:
@@ -207,11 +215,7 @@ class Session(SuitePlugin, Generic[T]):
         """Sees what pytest ran itself: fixtures, skips, subtests and unittest classes."""
         report = yield
         error = call.excinfo.value if call.excinfo else None
-        if type(error) is CourseError and str(self.assignment.folder) not in str(error):
-            self._error = CourseError(
-                f"{error}\nThis came up in {self.assignment.folder / self._check.name}."
-            )
-        elif isinstance(error, UsageError):
+        if isinstance(error, UsageError):
             self._error = error
         elif isinstance(error, pytest.FixtureLookupError):
             self._error = self._unknown_argument(item, str(error.argname))

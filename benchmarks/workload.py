@@ -36,6 +36,10 @@ class Check(NamedTuple):
     call: str
     arguments: str
 
+    @property
+    def function(self) -> str:
+        return self.call.removeprefix("{}.").partition("(")[0]
+
 
 def checks(workload: Workload) -> Iterator[Check]:
     for n in workload.sizes:
@@ -86,13 +90,17 @@ _CHECK = """
 def {check.name}(student, reference, {check.arguments}):
     expect_close({got}, {expected})
 """
-# Certifying would reject the loose, untuned checks that every grader is given alike.
 _RECORD = """
 from autograder.authoring.regen import regenerate
 from autograder.course.layout import load_assignment
 from autograder.parallel import no_progress
-regenerate(load_assignment(), {"public": "0"}, no_progress, certify=False)
+regenerate(load_assignment(), {}, no_progress, certify=False)
 """
+
+
+def record(course: Path, python: Path) -> None:
+    """`grade regen --update`, without the time that certifying takes."""
+    subprocess.run([python, "-c", _RECORD], cwd=course, check=True)
 
 
 def write_course(folder: Path, workload: Workload, python: Path) -> Path:
@@ -108,7 +116,7 @@ def write_course(folder: Path, workload: Workload, python: Path) -> Path:
     files = {"assignment.yaml": manifest, "recipes.py": recipes + "draw\n"}
     write_files(folder / "assignments/bench", files | {"public/test_bench.py": suite})
     write_files(folder / "solution/bench", right_submission(WORKLOADS["usual"]))
-    subprocess.run([python, "-c", _RECORD], cwd=folder, check=True)
+    record(folder, python)
     write_files(folder / "student/bench", right_submission(workload))
     return folder
 

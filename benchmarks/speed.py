@@ -1,0 +1,136 @@
+"""The same work through each grader: from cold, on a save, and for a class."""
+
+import csv
+import functools
+import json
+import signal
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from benchmarks.graders import GRADERS, Bellmark, GradescopeUtils, Otter
+from benchmarks.measure import CORES, Cost, interleaved, measure, reap, start
+from benchmarks.rig import Rig, grade_right, table
+from benchmarks.workload import POINTS, WORKLOADS, right_submission, write_files
+
+_PATIENCE_SECONDS = 120
+
+
+def cold(rig: Rig) -> None:
+    rows = []
+    for workload in WORKLOADS:
+        graders = {kind.name: rig.grader(kind, workload) for kind in GRADERS}
+        # This run also warms the disk cache, and compiles the checks.
+        peaks = {n: grade_right(g, workload, memory=True).megabytes for n, g in graders.items()}
+        runs = {n: functools.partial(grade_right, g, workload) for n, g in graders.items()}
+        costs = interleaved(dict(runs), rig.repeat if workload == "usual" else -(-rig.repeat // 3))
+        ours = costs[Bellmark.name]
+        for name, cost in costs.items():
+            rows.append((
+                workload, name, _beside(cost.wall, ours.wall), _beside(cost.cpu, ours.cpu),
+                _beside(peaks[name], peaks[Bellmark.name], digits=0),
+            ))  # fmt: skip
+        if workload == "usual":
+            ratio = ours.wall / costs[GradescopeUtils.name].wall
+            rig.target("Cold: at most 1.25× gradescope-utils' time", f"{ratio:.2f}×", ratio <= 1.25)
+            ratio = costs[Otter.name].wall / ours.wall
+            rig.target("Cold: 5× as fast as otter-grader", f"{ratio:.1f}×", ratio >= 5)
+    header = ("Work", "Grader", "Wall, s", "CPU, s", "Peak, MB")
+    table("One submission, from cold (and as a multiple of Bellmark)", header, rows)
+
+
+def _beside(value: float, ours: float, digits: int = 2) -> str:
+    return f"{value:.{digits}f} ({value / ours:.2f}×)"
+
+
+def _distinct(number: int) -> dict[str, str]:
+    """Right, with a change inside each function, so that no earlier result can be reused."""
+    files = right_submission(WORKLOADS["usual"])
+    return {f: t.replace("# BEGIN SOLUTION", f"version = {number}") for f, t in files.items()}
+
+
+def watch(rig: Rig) -> None:
+    ours, peer = rig.grader(Bellmark), rig.grader(GradescopeUtils)
+    submission, results = write_files(rig.folder(), _distinct(0)), rig.folder() / "results.json"
+
+    def verdict_after(files: dict[str, str]) -> float:
+        began = time.perf_counter()
+        write_files(submission, files)
+        while not results.exists():
+            if time.perf_counter() - began > _PATIENCE_SECONDS:
+                sys.exit("grade local --watch gave no verdict.")
+            time.sleep(0.002)
+        seconds = time.perf_counter() - began
+        if json.loads(results.read_text())["score"] != POINTS:
+            sys.exit("grade local --watch did not give the right submission full marks.")
+        results.unlink()
+        time.sleep(0.3)  # nobody saves again at once
+        return seconds
+
+    grade_right(peer)
+    times: dict[str, list[float]] = {"both files": [], "one file": [], peer.name: []}
+    watcher = start([ours.program, "local", submission, "--watch", "--json", results], ours.folder)
+    try:
+        verdict_after({})
+        for turn in range(1, rig.repeat + 1):
+            times["both files"].append(verdict_after(_distinct(turn)))
+            times["one file"].append(
+                verdict_after({"learning.py": _distinct(-turn)["learning.py"]})
+            )
+            began = time.perf_counter()  # `measure` would wait for the watcher too
+            start(peer.command(submission), write_files(rig.folder(), _distinct(turn))).wait()
+            times[peer.name].append(time.perf_counter() - began)
+    finally:
+        watcher.send_signal(signal.SIGINT)
+        reap()
+    both, one, theirs = map(statistics.median, times.values())
+    rows = [
+        ("Bellmark, both files changed", _beside(both, both)),
+        ("Bellmark, one file changed", _beside(one, both)),
+        ("one gradescope-utils run", _beside(theirs, both)),
+    ]
+    table("From a save to the full verdict", ("Grader", "Wall, s"), rows)
+    rig.target("Watch: 2× as fast as gradescope-utils", f"{theirs / both:.2f}×", theirs >= 2 * both)
+
+
+def batch(rig: Rig) -> None:
+    ours, peer = rig.grader(Bellmark), rig.grader(GradescopeUtils)
+    export, output = rig.folder(), rig.folder()
+    folders = [write_files(export / f"student{n}", _distinct(n)) for n in range(rig.class_size)]
+    costs = {ours.name: measure([ours.program, "batch", export, "-o", output / "out"], ours.folder)}
+    (output / "list").write_text("\n".join(map(str, folders)))
+    each = ["xargs", "-a", "list", f"-P{CORES}", "-I{}", "env", "-C", "{}"]
+    costs[peer.name] = measure([*each, *peer.command(export)], output)
+    scores = scores_in(output / "out") + [peer.score(f / peer.results) for f in folders]
+    if scores != [POINTS] * 2 * rig.class_size:
+        sys.exit("Not every right submission of the class got full marks.")
+    base: Cost = costs[ours.name]
+    rows = [
+        (name, _beside(c.wall, base.wall), _beside(c.cpu, base.cpu), f"{len(folders) / c.wall:.1f}")
+        for name, c in costs.items()
+    ]
+    header = ("Grader", "Wall, s", "CPU, s", "Submissions a second")
+    table(f"A class of {rig.class_size}, on {CORES} cores", header, rows)
+    ratio = costs[peer.name].wall / base.wall
+    wanted = f"A class of {rig.class_size}: 2× gradescope-utils' throughput"
+    rig.target(wanted, f"{ratio:.2f}×", ratio >= 2)
+
+
+def scores_in(output: Path) -> list[float]:
+    with (output / "grades.csv").open(encoding="utf-8-sig") as file:
+        return [float(row["score"]) for row in csv.DictReader(file)]
+
+
+def footprint(rig: Rig) -> None:
+    ours, otter = rig.install(Bellmark), rig.install(Otter)
+    run = functools.partial(measure, [ours.program, "--help"], rig.scratch)
+    seconds = interleaved({"help": run}, rig.repeat)["help"].wall
+    rig.target("`grade --help`: under 0.3 s", f"{seconds:.2f} s", seconds < 0.3)
+    small, large = (
+        int(subprocess.check_output(["du", "-sm", grader.venv]).split()[0])
+        for grader in (ours, otter)
+    )
+    wanted = "Install: at most a quarter of otter-grader's"
+    rig.target(wanted, f"{small} MB against {large} MB", 4 * small <= large)

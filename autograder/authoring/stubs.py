@@ -62,7 +62,8 @@ def make_stubs(assignment: Assignment) -> dict[str, str]:
         for function in functions:
             if function not in whole:
                 raise CourseError(
-                    f"{path} does not define {function}, which assignment.yaml lists."
+                    f"{path} does not define {function}, which assignment.yaml lists. "
+                    "Define it, or correct `files` there."
                 )
             if function not in left or not _was_cut(left[function], whole[function]):
                 raise CourseError(

@@ -117,6 +117,8 @@ def members_tree(
         elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             # The other methods inflate a whole block at once, whatever was asked for.
             tree.note(f"The zip's entry {name} was refused: zip it with ordinary compression.")
+        elif member.file_size > MAX_ZIP_BYTES:
+            tree.note(f"The zip's entry {name} is over {MAX_ZIP_BYTES:,} bytes, and was refused.")
         else:
             tree.add(path, functools.partial(archive.open, member))
     return tree

@@ -176,6 +176,14 @@ def test_an_environment_in_a_zip_does_not_count_as_files(tmp_path):
     assert intake.read_submission(tmp_path / "sent.zip", MDP).paths == {PI: PI, QL: QL}
 
 
+def test_a_huge_entry_is_refused_by_name_though_nothing_reads_it():
+    archive = zipfile.ZipFile(io.BytesIO(zipped(CLEAN | {"data.bin": ""})))
+    archive.getinfo("data.bin").file_size = 5 * 10**9
+    tree = filetree.members_tree(archive, ((m.filename, m) for m in archive.infolist()))
+    assert list(map(str, tree.openers)) == [PI, QL]
+    assert "data.bin is over 200,000,000 bytes" in tree.notes[0]
+
+
 def test_a_link_is_not_followed(tmp_path):
     (folder_of(tmp_path, {PI: PLANNING}) / QL).symlink_to(SOLUTION / QL)
     run = grade_warm(tmp_path, *SAMPLE)

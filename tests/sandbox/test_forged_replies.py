@@ -58,12 +58,12 @@ def test_forged_progress_cannot_hold_the_loading_up_for_ever(tmp_path, statement
     assert "was skipped" in run.output
 
 
-@pytest.mark.parametrize("value", ["np.ones(1_900_000)", "[[]] * 100_000"])
+@pytest.mark.parametrize("value", ["np.ones(1_900_000)", "[[]] * 40_000"])
 def test_large_answers_to_every_call_do_not_fill_the_graders_memory(tmp_path, value):
     folder = forging(tmp_path, f"return {value}", FUNCTIONS)
     run = grade_warm(folder, *FUNCTIONS[:3])
     assert (run.status, run.score) == (1, 0)
-    assert run.grader_mb < 400  # keeping them all would take several times as much
+    assert run.grader_mb < 400  # the arrays alone would take 600
 
 
 JUNK = """

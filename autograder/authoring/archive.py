@@ -19,7 +19,7 @@ _SUFFIXES = {
 
 
 def files_under(folder: Path, prefix: str, leave_out: Collection[Path] = ()) -> Files:
-    files = {}
+    files: Files = {}
     for path in sorted(folder.iterdir()) if folder.is_dir() else []:
         if path.name.startswith(".") or path.name == "__pycache__" or path in leave_out:
             continue

@@ -29,11 +29,13 @@ class Entry(NamedTuple):
     case_set: str
     options: dict[str, Any]
     file: Path
-    index: int
+    position: int
 
     def error(self, problem: object) -> CourseError:
         name = f" ({self.options['name']})" if "name" in self.options else ""
-        return CourseError(f"{self.file}: `cases.{self.case_set}[{self.index}]`{name}: {problem}.")
+        return CourseError(
+            f"{self.file}: `cases.{self.case_set}[{self.position}]`{name}: {problem}."
+        )
 
 
 def entries(assignment: Assignment, phase: Phase) -> list[Entry]:
@@ -82,7 +84,9 @@ def draw(assignment: Assignment, phase: Phase, seed: str) -> dict[str, list[Case
             )
         cases = drawn.setdefault(entry.case_set, [])
         for copy in range(count):
-            dice = Dice(f"{phase} {seed} {entry.case_set} {entry.file.name} {entry.index} {copy}")
+            dice = Dice(
+                f"{phase} {seed} {entry.case_set} {entry.file.name} {entry.position} {copy}"
+            )
             arguments = _until_fair(entry, lambda: recipe(dice, reference, **options))  # noqa: B023
             label = _name(entry, phase, name, copy if count > 1 else None, len(cases))
             if any(case.name == label for others in drawn.values() for case in others):

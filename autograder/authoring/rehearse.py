@@ -77,7 +77,12 @@ class Rehearsal:
         (self.folder / "tmp").mkdir()
         (self.folder / "tmp").chmod(0o1777)
         path = f"/autograder/bin{os.pathsep}{os.environ.get('PATH', os.defpath)}"
-        stage = [sys.executable, "-m", "autograder.authoring.stage", self.folder, *self.covered]
+        stage = [
+            sys.executable,
+            "-m",
+            "autograder.authoring.stage",
+            *map(str, [self.folder, *self.covered]),
+        ]
         started = time.monotonic()
         done = subprocess.run(
             [*stage, "--", "env", "-u", "PYTHONPATH", f"PATH={path}", "TMPDIR=/tmp", *command],

@@ -25,7 +25,7 @@ class Rule(NamedTuple):
 
 class Surprise(NamedTuple):
     what: str
-    count: int
+    picked: int
     out_of: int
     low: float
     high: float
@@ -65,7 +65,7 @@ def expect_epsilon_greedy(actions: Any, values: Any, epsilon: float, in_loop: bo
         return
     low, high = (round(surprise.out_of * p) for p in (surprise.low, surprise.high))
     raise Wrong(
-        f"With epsilon {epsilon:g}, it picked {surprise.what} in {surprise.count} of "
+        f"With epsilon {epsilon:g}, it picked {surprise.what} in {surprise.picked} of "
         f"{surprise.out_of} choices: expected about {low}{'' if low == high else f' to {high}'}.",
         symptoms=[
             mistake

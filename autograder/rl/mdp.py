@@ -44,7 +44,7 @@ class MDP:
         ]
 
     def figure(self, arguments: dict[str, Any], facts: dict[str, Any]) -> "Figure | None":
-        """A grid draws its case or, given the `facts` of a Wrong, the answer beside the right one."""
+        """A grid draws its case or, given the `facts` of a Wrong, both answers side by side."""
         from autograder.rl.pictures import draw  # which no worker needs
 
         return draw(self, arguments, facts) if self.layout else None

@@ -19,6 +19,7 @@ MAX_FILE_BYTES = 128_000_000
 _FIRST_USER, _USERS = 61000, 3000  # Debian hands these ids to nobody
 _SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib")
 _SYSTEM_FILES = ("/etc/ld.so.cache", "/etc/localtime", "/dev/urandom", "/usr/share/zoneinfo")
+_OTHER_COPIES = ("autograder/_course", "python3*/*-packages/autograder/_course")
 
 
 class Confinement:
@@ -32,7 +33,11 @@ class Confinement:
     def _rules(self, policy: Policy) -> list[landlock.Rule]:
         system = [*_SYSTEM_LIBRARIES, *_SYSTEM_FILES, f"{sys.base_prefix}/lib"]
         roots = [*self.libraries, *(Path(path).resolve() for path in system)]
-        return landlock.reading_rules(roots, [Path(secret) for secret in policy.secrets])
+        # Another Python on this system may have a Bellmark of its own, with its solutions.
+        copies = [
+            copy for root in roots for pattern in _OTHER_COPIES for copy in root.glob(pattern)
+        ]
+        return landlock.reading_rules(roots, [*map(Path, policy.secrets), *copies])
 
     def apply(self, policy: Policy, scratch: str) -> tuple[list[str], list[str]]:
         """Returns the guards that took effect, and the secrets that can still be reached."""

@@ -33,8 +33,7 @@ class Work:
         assignment = self.assignment
         own = [assignment.course / "student", assignment.course / "solution"]
         is_own = any(self.path.resolve().is_relative_to(folder) for folder in own)
-        has_secrets = assignment.solution.exists() or assignment.suite("hidden").exists()
-        return self.trust or is_own or not has_secrets
+        return self.trust or is_own or not assignment.has_secrets
 
     def read(self) -> Submission:
         """A known mistake or alternative is graded as the solution with that file put in."""

@@ -62,7 +62,7 @@ def test_stubs_get_a_page_that_says_what_is_to_come(tmp_path):
     ("answer", "shown"),
     [
         ("None", "cannot be drawn until policy_iteration works"),
-        ("(-1) ** np.arange(mdp.n_states) * 1.7e200, policy", "1.7e200*"),
+        ("(-1) ** np.arange(mdp.n_states) * 1.7e308, policy", "1.7e308*"),
     ],
 )
 def test_a_wild_answer_does_not_break_the_page(tmp_path, answer, shown):

@@ -135,6 +135,8 @@ def test_the_walk_through_leads_to_a_verified_zip(tmp_path):
     for file, _, text in reference:  # the later examples work on top of it
         (folder / file).write_text(text, "utf-8")
     assert grade("regen", "--update", cwd=folder).status == 0
+    assert grade("local", "solution", "--html", "page.html", cwd=folder).status == 0
+    assert "It should settle." in (folder / "page.html").read_text("utf-8")
 
 
 def test_version():

@@ -1,5 +1,6 @@
 """Runs jobs on every core, in forks of this warm process where the system has them."""
 
+import gc
 import os
 import signal
 import sys
@@ -144,9 +145,11 @@ def _serve(work: Callable[[int], Any], pipe: Any, parent: int) -> None:
     signal.signal(signal.SIGINT, lambda *_: None)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    gc.freeze()  # so that collecting after each job is cheap
     while os.getppid() == parent:
         index = pipe.recv()
         try:
             pipe.send((work(index), None, ""))
         except Exception as error:
             pipe.send((None, error, traceback.format_exc()))
+        gc.collect()  # a failing submission leaves cycles that hold its arrays

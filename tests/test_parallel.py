@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import weakref
 
 import pytest
 
@@ -63,3 +64,16 @@ except KeyboardInterrupt:
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("interrupted\n", "")
+
+
+def test_a_job_leaves_no_garbage_to_the_next():
+    alive = weakref.WeakSet()
+
+    def work(job):
+        def cycle():
+            return cycle
+
+        alive.add(cycle)
+        return len(alive)
+
+    assert run(work, range(9)) == [1] * 9

@@ -14,6 +14,7 @@ from typing import Any
 import yaml
 
 from autograder.classroom.entries import Entry, one_line
+from autograder.classroom.gradescope_metadata import value_at
 from autograder.classroom.rules import parse_time
 from autograder.classroom.shelf import Item
 from autograder.engine.filetree import FileTree
@@ -42,12 +43,12 @@ def read_metadata(file: Item) -> dict[str, Any]:
 
 
 def described(name: str, facts: Any, files: Callable[[], FileTree]) -> Entry:
-    submitters = _at(facts, "submitters")
+    submitters = value_at(facts, "submitters")
     students = [
         Student(*(one_line(_text(submitter, key)) for key in ("name", "email", "sid")))
         for submitter in (submitters if isinstance(submitters, list) else [])
     ]
-    recorded = _at(facts, "results", "extra_data")
+    recorded = value_at(facts, "results", "extra_data")
     return Entry(
         name,
         students or [Student("")],
@@ -61,14 +62,8 @@ def described(name: str, facts: Any, files: Callable[[], FileTree]) -> Entry:
     )
 
 
-def _at(node: Any, *keys: str) -> Any:
-    for key in keys:
-        node = node.get(key) if isinstance(node, dict) else None
-    return node
-
-
 def _text(node: Any, *keys: str) -> str:
-    return value if isinstance(value := _at(node, *keys), str) else ""
+    return value if isinstance(value := value_at(node, *keys), str) else ""
 
 
 def _number(text: str) -> float | None:

@@ -76,7 +76,7 @@ def test_an_assignment_needs_no_figures_and_broken_ones_are_named(tmp_path):
     figures.write_text("1 / 0")
     run = grade("local", "-q", "q_learning", "--html", "report.html", cwd=tmp_path)
     assert run.status == 2
-    assert "figures.py: ZeroDivisionError" in run.output
+    assert "figures.py, line 1: ZeroDivisionError" in run.output
     figures.unlink()
     assert "<h2>" not in page_of(tmp_path, "-q", "q_learning", cwd=tmp_path)
 

@@ -36,7 +36,13 @@ def hunt(grader: Grader, progress: Progress) -> tuple[int, list[tuple[Mutant, st
         for entry in (parse(path, HarmlessMutants).mutants if path.exists() else [])
         for after in entry.after
     }
-    mutants = [m for name in solutions.graded for m in mutants_of(name, solutions.sources[name])]
+    reached = {name for f in solutions.manifest.functions for name in solutions.reach(f)}
+    mutants = [
+        mutant
+        for module in solutions.graded
+        for mutant in mutants_of(module, solutions.sources[module])
+        if mutant.function in reached  # the rest is given to students, and not graded
+    ]
 
     def survives(mutant: Mutant) -> bool:
         report = grader.grade(

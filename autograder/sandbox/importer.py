@@ -48,7 +48,7 @@ class Importer:
         if own in self.request.modules or (is_package and own not in sys.stdlib_module_names):
             return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
         if path is None and name not in {*sys.stdlib_module_names, *self.request.packages}:
-            allowed = ", ".join([*self.request.packages, "the standard library"])
+            allowed = " and ".join([*self.request.packages, "the standard library"])
             raise ModuleNotFoundError(
                 f"{name} is not among your files, and this assignment allows only {allowed}",
                 name=name,

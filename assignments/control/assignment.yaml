@@ -32,11 +32,12 @@ cases:
     - {kind: several iterations, iterations: 5, family: random, states: 12, actions: 4, terminals: 1, gamma: [0.91, 0.94]}
   solvable:
     - {kind: tiny, family: random, states: 2, actions: 3, gamma: [0.61, 0.69], rewards: [1, 6]}
-    - {kind: gamma near 1, family: random, states: 2, actions: 2, gamma: 0.96, rewards: [1, 6]}
     - {kind: all rewards negative, family: random, states: 4, actions: 3, gamma: [0.52, 0.58], rewards: [-6, -1]}
     - {kind: hugely negative rewards, family: random, states: 3, actions: 4, gamma: [0.31, 0.39], rewards: [-9e11, -1e11]}
     - {kind: cliff, family: cliff, slip: [0.04, 0.16], fall: [-60, -30], gamma: [0.81, 0.84]}
     - {kind: long chain, family: chain, states: 14, gamma: [0.86, 0.89]}
+  far_sighted:
+    - {kind: gamma near 1, family: random, states: 2, actions: 2, gamma: 0.96, rewards: [1, 6]}
   loose_tol:
     - {kind: loose tol, tol: 0.3, family: random, states: 2, actions: 3, gamma: [0.61, 0.69], rewards: [1, 6]}
     - {kind: loose tol, tol: 0.05, family: random, states: 3, actions: 2, gamma: [0.52, 0.58], rewards: [-6, -1]}

@@ -51,6 +51,9 @@ def solvable(dice, reference, **options):
     return {"mdp": mdp}
 
 
+far_sighted = solvable
+
+
 def loose_tol(dice, reference, tol, **options):
     """Where the loop stops must not hang on rounding."""
     mdp = draw_mdp(dice, **options)

@@ -1,7 +1,7 @@
 """On-policy learning: SARSA and Expected SARSA.
 
 Q has shape (S, A). Here Q[s, a] estimates the value of taking a in s and then going on
-ε-greedily, slips into exploring included. The learning rate α is a constant.
+ε-greedily, exploring steps included. The learning rate α is a constant.
 
     S, A = env.observation_space.n, env.action_space.n
     s, info = env.reset()

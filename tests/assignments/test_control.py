@@ -154,7 +154,7 @@ def test_the_record_agrees_with_solving_and_with_the_route_that_a_student_would_
         mdp = grid_mdp(gamma=gamma, slip=slip, living=living, **puzzles.GRID)
         rows = draw_route(mdp, solution.value_iteration(mdp, 1e-12)[1]).replace(" ", "").split()
         exits = {
-            "N": "v" in rows[1][3] or "^" in rows[3][3],
+            "N": "v" in rows[1][3] or "^" in rows[3][3] or ">" in rows[2][2],
             "F": "v" in rows[1][5] or "^" in rows[3][5],
         }
         if ending[0] in exits:

@@ -11,8 +11,9 @@ from ..public import test_planning as planning
 from ..public import test_puzzles as puzzles
 
 test_backup = weight(3)(again(planning.test_backup))
-test_first_sweeps = weight(3)(again(planning.test_first_sweeps))
+test_first_sweeps = weight(2)(again(planning.test_first_sweeps))
 test_convergence = weight(2)(again(planning.test_convergence))
+test_defaults = weight(1)(again(planning.test_defaults))
 test_stopping = weight(1)(again(planning.test_stopping))
 test_model = weight(5)(again(planning.test_model))
 test_plan = weight(3)(again(planning.test_plan))

@@ -21,7 +21,7 @@ def test_backup(student, reference, mdp, U):
     expect_close(got, expected, "U", working=lambda s: best_of(mdp, s, U, values))
 
 
-@weight(2)
+@weight(1)
 @cases("first_sweeps")
 def test_first_sweeps(student, reference, mdp, max_iterations):
     """After k iterations, U is the k-th backup of zeros, and the policy is greedy for it."""
@@ -35,9 +35,14 @@ def test_first_sweeps(student, reference, mdp, max_iterations):
 @cases("solvable")
 def test_convergence(student, reference, mdp):
     """It ends on the optimal utilities and an optimal policy."""
-    got = student.value_iteration(mdp, TOL, ENOUGH_ITERATIONS)
-    U, _, values = plan = reference.plans(mdp, TOL, ENOUGH_ITERATIONS)[0]
-    expect_plan(got, mdp, plan, lambda s: best_of(mdp, s, U, values))
+    expect_optimal(student.value_iteration(mdp, TOL, ENOUGH_ITERATIONS), mdp, reference)
+
+
+@weight(1)
+@cases("far_sighted")
+def test_defaults(student, reference, mdp):
+    """Given only the MDP, it runs for as long as U takes to settle."""
+    expect_optimal(student.value_iteration(mdp), mdp, reference)
 
 
 @weight(1)
@@ -94,6 +99,11 @@ def best_of(mdp, s, U, values):
         for a, value in enumerate(values[s])
     ]
     return "\n".join([*lines, "the largest"])
+
+
+def expect_optimal(got, mdp, reference):
+    U, _, values = plan = reference.plans(mdp, TOL, ENOUGH_ITERATIONS)[0]
+    expect_plan(got, mdp, plan, lambda s: best_of(mdp, s, U, values))
 
 
 def expect_plan(got, mdp, plan, working=None):

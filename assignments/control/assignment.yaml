@@ -41,6 +41,7 @@ cases:
   loose_tol:
     - {kind: loose tol, tol: 0.3, family: random, states: 2, actions: 3, gamma: [0.61, 0.69], rewards: [1, 6]}
     - {kind: loose tol, tol: 0.05, family: random, states: 3, actions: 2, gamma: [0.52, 0.58], rewards: [-6, -1]}
+    - {kind: loose tol, tol: 0.8, family: random, states: 2, actions: 2, gamma: [0.86, 0.89], rewards: [1, 6]}
     - {kind: loose tol, tol: 0.1, family: random, states: 7, actions: 3, gamma: [0.71, 0.78], self_loops: true, terminals: 2}
   logs:
     - {kind: six steps, steps: 6, states: 2, actions: 1, episode_limit: 9}
@@ -84,8 +85,8 @@ cases:
     - {kind: hugely negative rewards, path: 0 0 0 0 0 X 1 0 T, rewards: [-9e11, -1e11]}
     - {kind: three actions, path: 1 1 0 1 0, actions: 3, states: 2}
   corridors:
-    - {kind: mostly exploring, actions: 3, epsilon: [0.71, 0.78], steps: 600, ending: terminated}
-    - {kind: little exploring, actions: 4, epsilon: [0.16, 0.24], steps: 400, ending: truncated}
+    - {kind: mostly exploring, actions: 3, epsilon: [0.81, 0.84], steps: 900, ending: terminated}
+    - {kind: all rewards negative, actions: 4, epsilon: [0.16, 0.24], steps: 400, ending: truncated, best_pays: -2}
   walks:
     - {kind: greedy on the edge, learner: q_learning, epsilon: 0, episodes: 2, episode_limit: 20}
     - {kind: truncated episodes, learner: expected_sarsa, epsilon: 0, episodes: 3, episode_limit: 4}

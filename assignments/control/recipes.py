@@ -143,20 +143,20 @@ def scripts(dice, reference, path, states=3, actions=2, rewards=(0.5, 5)):
     return _run(dice, env, features, unusual(dice, 0.52, 0.88), unusual(dice, 0.72, 0.88))
 
 
-def corridors(dice, reference, actions, epsilon, steps, ending):
-    """From state 0 to 1 to 2, whatever the actions. In each, one action pays and the rest cost.
+def corridors(dice, reference, actions, epsilon, steps, ending, best_pays=20):
+    """From state 0 to 1 to 2, whatever the actions. In each, all actions but one cost dearly.
 
-    The future counts for too little to change a value's sign. So once the paying action has been
-    tried, it is the only best one for any right learner.
+    One update takes a costly action's value below -10, and γ is so small that the good one's
+    stays above -3, or above 0 if it pays. So every right learner ranks them alike.
     """
     P, R = np.zeros((2, 3, actions, 3))
     P[0, :, 1] = P[1:, :, 2] = 1
-    for s, paying in enumerate(dice.shuffled(range(1, actions))[:2]):
-        R[s, :, s + 1] = dice.numbers(actions, -9, -5, 1)
-        R[s, paying, s + 1] *= -1
+    for s, best in enumerate(dice.shuffled(range(1, actions))[:2]):
+        R[s, :, s + 1] = dice.numbers(actions, -90, -50, 1)
+        R[s, best, s + 1] = best_pays
     mdp = MDP(P, R, 0.0, np.array([False, False, ending == "terminated"]))
     env = SimulatedWorld(mdp, [0], 2 if ending == "truncated" else 9, steps, 0)
-    return _run(dice, env, _one_hot(mdp), unusual(dice, 0.12, 0.38), float(pick(dice, epsilon)))
+    return _run(dice, env, _one_hot(mdp), 0.01, float(pick(dice, epsilon)))
 
 
 def walks(dice, reference, learner, epsilon, episodes, episode_limit):

@@ -189,19 +189,18 @@ def expect_any_lesson(got, lessons, taken, name):
 
 
 def expect_corridor_mastered(Q, env, logs, epsilon):
-    """In states 0 and 1 one action pays, and is the only best one from when it is first tried."""
+    """In states 0 and 1, one action is so much the best that every right learner finds it."""
     taken = relive(env, logs, env.step_limit)
     rewards = env.mdp.R.sum(axis=2)
-    Q = as_array(Q, rewards.shape, "Q")
-    judged, failures = [], {}
-    for s in (0, 1):
-        visits = [step for step in taken if step.s == s]
-        judged.append(visits[next((n for n, step in enumerate(visits, 1) if step.r > 0), 0) :])
+    Q, best = as_array(Q, rewards.shape, "Q"), rewards.argmax(axis=1)
+    judged = [once_found([step.a for step in taken if step.s == s], rewards[s]) for s in (0, 1)]
+    failures = {}
+    for s, actions in enumerate(judged):
         try:
-            expect_epsilon_greedy([step.a for step in judged[s]], rewards[s], epsilon, in_loop=True)
+            expect_epsilon_greedy(actions, rewards[s], epsilon, in_loop=True)
         except Wrong as failure:
             failures[s] = failure
-    if list(failures) == [0] and np.mean([step.r > 0 for step in judged[0]]) < 0.1 + 1 / len(Q[0]):
+    if list(failures) == [0] and np.mean(np.equal(judged[0], best[0])) < 0.1 + 1 / len(Q[0]):
         raise Wrong(
             f"{failures[0]} Those were the first choices of its episodes. The others were fine.",
             symptoms=["action-outlives-episode"],
@@ -210,5 +209,15 @@ def expect_corridor_mastered(Q, env, logs, epsilon):
     if failures:
         raise failures[min(failures)]
     for s in (0, 1):
-        if (Q[s] >= Q[s, (paying := rewards[s].argmax())]).sum() > 1:
-            raise Wrong(f"In state {s} only action {paying} pays, but you value another as highly.")
+        if (Q[s] >= Q[s, best[s]]).sum() > 1:
+            raise Wrong(f"In state {s} action {best[s]} is by far the best, but not in your Q.")
+
+
+def once_found(actions, rewards):
+    """The choices after the best action has paid, or after all the others have cost."""
+    untried = set(range(len(rewards))) - {rewards.argmax()}
+    for count, a in enumerate(actions[: len(actions) // 2], 1):
+        untried.discard(a)
+        if rewards[a] > 0 or not untried:
+            return actions[count:]
+    return actions  # greedy steps alone try every action, so this learner is not greedy

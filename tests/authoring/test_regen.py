@@ -13,7 +13,6 @@ from autograder.authoring.mutations import mutants_of
 from autograder.course.layout import assignment_names, load_assignment
 from autograder.errors import CourseError
 
-pytestmark = pytest.mark.xdist_group("regen")
 HIDDEN, PUBLIC = (f"assignments/mdp/{phase}/recorded.jsonl" for phase in ("hidden", "public"))
 
 

@@ -12,7 +12,7 @@ from autograder.authoring.rehearse import NoStage, Rehearsal
 from autograder.course.layout import load_assignment
 from autograder.engine.record import Record
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("gradescope")]
+pytestmark = pytest.mark.slow
 DUE = "2027-03-01T23:59:00.000000-08:00"
 WRONG_RATE = "def learning_rate(n, c):\n    return c / (c + n - 1)"
 

@@ -117,7 +117,6 @@ def public_reports(tmp_path_factory):
     return with_grader(assignment, grade_all, hidden=False)
 
 
-@pytest.mark.xdist_group("diagnosis")
 @pytest.mark.parametrize("name", CASES)
 def test_the_handout_names(public_reports, name):
     failed = [row for row in public_reports[name].rows if not row.passed]

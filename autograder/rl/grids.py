@@ -65,11 +65,12 @@ def start_of(layout: Sequence[str]) -> int:
 def draw_route(mdp: MDP, policy: Any) -> str:
     """The grid, with an arrow in each cell that the policy passes if no move slips."""
     picture, cells = [list(row) for row in mdp.layout], cells_of(mdp.layout)
-    s, passed = start_of(mdp.layout), set()
-    while s not in passed and not mdp.terminal[s]:
-        passed.add(s)
-        picture[cells[s][0]][cells[s][1]] = "^>v<"[policy[s]]
-        s = int(mdp.P[s, policy[s]].argmax())
+    row, column = cells[start_of(mdp.layout)]
+    while (row, column) in cells and picture[row][column] in (OPEN, START):
+        action = int(policy[cells.index((row, column))])
+        picture[row][column] = "^>v<"[action]
+        down, right = list(MOVES.values())[action]
+        row, column = row + down, column + right
     return "\n".join(" ".join(row) for row in picture)
 
 

@@ -19,6 +19,7 @@ PARTS = {
     "batch": speed.batch,
     "footprint": speed.footprint,
     "commands": commands.commands,
+    "proofs": commands.proofs,
     "faults": faults.faults,
     "steadiness": steadiness.steadiness,
 }

@@ -13,7 +13,7 @@ from benchmarks.workload import record
 ASSIGNMENT = "mdp"
 MISTAKE = f"solution/{ASSIGNMENT}/mistakes/argmax_for_max.py"
 KEPT_VARIANTS = (Path(MISTAKE).stem, "in_place_sweep", "no_reset", "linear_solve")
-CLASS_SIZE = 6
+CLASS_SIZE = 2
 _STAFF_ONLY = ("mistakes", "alternatives", "oracles.py")
 # Each with the exit status that shows that it did its work.
 COMMANDS = {
@@ -27,25 +27,34 @@ COMMANDS = {
     "build": 0,
     "handout": 0,
     "batch class -o graded": 0,
-    "verify": 0,
-    "regen": 0,
     "new extra": 0,
 }
 
 
 def commands(rig: Rig) -> None:
-    ours = rig.install(Bellmark)
-    whole = rig.folder() / "course"
+    ours, whole = rig.install(Bellmark), rig.folder() / "course"
+    measure([ours.program, "init", whole, "--quick"], rig.scratch)
+    _at_both_sizes(rig, whole, COMMANDS)
+
+
+def proofs(rig: Rig) -> None:
+    """The commands that grade every known answer, and so take minutes at ten times the size."""
+    ours, whole = rig.install(Bellmark), rig.folder() / "course"
     once = {"init DIR": measure([ours.program, "init", whole], rig.scratch)}
-    once["verify"] = measure([ours.program, "verify", "-a", ASSIGNMENT], whole)
+    once["verify"] = measure([ours.program, "verify"], whole)
     table(
-        "The whole course, with all its mistakes and alternatives",
+        "The shipped course, with all its mistakes and alternatives",
         ("`grade`", "Wall, s", "CPU, s"),
         [(f"`{words}`", *_cells(cost, 0)) for words, cost in once.items()],
     )
+    _at_both_sizes(rig, whole, {"verify": 0, "regen": 0})
+
+
+def _at_both_sizes(rig: Rig, whole: Path, wanted: dict[str, int]) -> None:
+    ours = rig.install(Bellmark)
     courses = [_scaled(whole, rig.folder() / "course", times, ours.python) for times in (1, 10)]
     rows = []
-    for words, status in COMMANDS.items():
+    for words, status in wanted.items():
         usual, large = (measure([ours.program, *words.split()], course) for course in courses)
         label = words.replace(MISTAKE, "MISTAKE")
         growth = f"{large.cpu / usual.cpu:.1f}×"

@@ -85,7 +85,7 @@ cases:
     - {kind: hugely negative rewards, path: 0 0 0 0 0 X 1 0 T, rewards: [-9e11, -1e11]}
     - {kind: three actions, path: 1 1 0 1 0, actions: 3, states: 2}
   corridors:
-    - {kind: mostly exploring, actions: 3, epsilon: [0.81, 0.84], steps: 900, ending: terminated}
+    - {kind: mostly exploring, actions: 3, epsilon: [0.81, 0.84], steps: 800, ending: terminated, count: 2}
     - {kind: all rewards negative, actions: 4, epsilon: [0.16, 0.24], steps: 400, ending: truncated, best_pays: -2}
   walks:
     - {kind: greedy on the edge, learner: q_learning, epsilon: 0, episodes: 2, episode_limit: 20}

@@ -5,7 +5,9 @@ import dataclasses
 import hashlib
 import importlib
 import json
+import marshal
 import zlib
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -26,9 +28,9 @@ def freeze(value: Any, compact: bool = False) -> Any:
     if isinstance(value, np.ndarray) and value.dtype.kind in _DTYPES:
         return _freeze_array(value, compact)
     if isinstance(value, list):
-        if value and all(
-            type(row) is tuple and set(map(type, row)) <= {*_SCALARS} for row in value
-        ):
+        if len(value) > _LISTED_UP_TO and (columns := _columns(value)):
+            return {"columns": [_freeze_array(column, False) for column in columns]}
+        if _is_table(value):
             return {"tuples": value}
         return [freeze(item, compact) for item in value]
     if isinstance(value, tuple | set):
@@ -38,6 +40,25 @@ def freeze(value: Any, compact: bool = False) -> Any:
     if isinstance(value, dict):
         return {"dict": [[freeze(key), freeze(item, compact)] for key, item in value.items()]}
     return {"type": _type_name(value), "fields": {n: freeze(v) for n, v in _fields(value).items()}}
+
+
+def _is_table(value: list[Any]) -> bool:
+    """Whether it holds only tuples of plain values, as a trace does."""
+    return set(map(type, value)) == {tuple} and set(map(type, chain(*value))) <= {*_SCALARS}
+
+
+def _columns(rows: list[Any]) -> list[Any] | None:
+    """A table as arrays, if that loses nothing."""
+    if not _is_table(rows) or len(set(map(len, rows))) > 1:
+        return None
+    columns = list(zip(*rows, strict=True))
+    if any(set(map(type, column)) not in ({bool}, {int}, {float}) for column in columns):
+        return None
+    arrays = [np.array(column) for column in columns]
+    plain = all(array.dtype.kind in "bif" for array in arrays)
+    return (
+        arrays if plain and list(zip(*(a.tolist() for a in arrays), strict=True)) == rows else None
+    )
 
 
 def _freeze_array(array: Any, compact: bool) -> Any:
@@ -60,6 +81,8 @@ def thaw(node: Any) -> Any:
         case {"packed": text, "dtype": dtype, "shape": shape}:
             array = np.frombuffer(zlib.decompress(base64.b64decode(text)), dtype).reshape(shape)
             return _read_only(array.astype(float) if dtype == "<f4" else array)
+        case {"columns": columns}:
+            return list(zip(*(thaw(column).tolist() for column in columns), strict=True))
         case {"tuples": rows}:
             return list(map(tuple, rows))
         case {"tuple": items}:
@@ -76,6 +99,14 @@ def thaw(node: Any) -> Any:
 
 
 def question_key(function: str, arguments: tuple[Any, ...]) -> str:
+    # Writing a long trace out as JSON would cost a tenth of learning from it. Version 2 of
+    # marshal is the same under every Python.
+    arguments = tuple(
+        digest(marshal.dumps(a, 2))
+        if type(a) is list and len(a) > _LISTED_UP_TO and _is_table(a)
+        else a
+        for a in arguments
+    )
     try:
         text = json.dumps(arguments, default=_identity, check_circular=False)
     except TypeError:  # JSON has no form for a dict with tuples as keys

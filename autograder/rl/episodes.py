@@ -1,6 +1,7 @@
 """Lives through a world again from a worker's log, so that only the actions are taken on trust."""
 
 import dataclasses
+import functools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,8 +21,9 @@ class Step(NamedTuple):
     truncated: bool
 
 
+@functools.cache
 def generator(seed: int = 0) -> np.random.Generator:
-    """The `rng` that a check hands over."""
+    """The `rng` that a check hands over. Only copies of it are drawn from."""
     return np.random.default_rng([0xB311, seed])
 
 

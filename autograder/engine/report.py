@@ -98,7 +98,7 @@ class Report:
     notes: list[str] = field(default_factory=list)  # never caused by a hidden case
     files: dict[str, str] = field(default_factory=dict)  # function to the file that holds it
     guards: list[str] = field(default_factory=list)
-    slowest_call: float = 0.0  # wall seconds
+    slowest_call: float = 0.0  # CPU seconds, at most
     rerun: str = "grade local"
     rerun_call: str = ""  # takes its place in a notebook: a template with {function}
     assignment_flag: str = ""

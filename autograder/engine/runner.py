@@ -15,7 +15,7 @@ from autograder.engine.scanning import definitions
 from autograder.engine.text import printable
 from autograder.errors import CourseError, UsageError
 from autograder.sandbox import calling
-from autograder.sandbox.client import Stopped, Worker
+from autograder.sandbox.client import TICK_SECONDS, Stopped, Worker
 from autograder.sandbox.policy import Policy
 from autograder.sandbox.protocol import Call, Load
 
@@ -152,7 +152,9 @@ class Runner:
         finally:
             self._room[function] -= worker.reply_bytes - bytes_before
             self._spent[function] += worker.cpu_seconds - cpu_before
-            self.slowest_call = max(self.slowest_call, time.perf_counter() - started)
+            # CPU time is read only once a tick, so each of the two bounds it from above.
+            metered = worker.cpu_seconds - cpu_before + 2 * TICK_SECONDS
+            self.slowest_call = max(self.slowest_call, min(time.perf_counter() - started, metered))
         if failure.ends_worker:
             self.close()
         raise self._missing(file, function, failure) if failure.outcome == "missing" else failure

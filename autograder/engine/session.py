@@ -6,7 +6,6 @@ import importlib
 import inspect
 import os
 import sys
-import traceback
 import warnings
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
@@ -22,6 +21,7 @@ from autograder.engine.collection import Check, checks_from
 from autograder.engine.fixtures import OWN_FIXTURES, Suite, SuitePlugin
 from autograder.engine.record import Case
 from autograder.engine.solution import Solutions
+from autograder.engine.suite_errors import broken_suite, unknown_argument
 from autograder.engine.trials import Trial, attempt, conclude
 from autograder.errors import CourseError, UsageError
 
@@ -137,7 +137,7 @@ class Session(SuitePlugin, Generic[T]):
         try:
             return importlib.import_module(f"assignments.{self.assignment.name}.public.{name}")
         except Exception as error:
-            raise _broken_suite(self.assignment, self.assignment.suite("public"), error) from error
+            raise broken_suite(self.assignment, self.assignment.suite("public"), error) from error
 
     def suite_at(self, path: Path) -> Suite:
         return next(s for p, s in self.suites.items() if self.assignment.suite(p) in path.parents)
@@ -159,7 +159,7 @@ class Session(SuitePlugin, Generic[T]):
         try:
             return (yield)
         except Exception as error:  # pytest would print it, and end
-            raise _broken_suite(self.assignment, self.assignment.folder, error) from error
+            raise broken_suite(self.assignment, self.assignment.folder, error) from error
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str, obj: Any) -> None:
@@ -171,11 +171,11 @@ class Session(SuitePlugin, Generic[T]):
 
     def pytest_exception_interact(self, node: Any, call: pytest.CallInfo[Any]) -> None:
         if call.when == "collect" and call.excinfo and not self._error:
-            self._error = _broken_suite(self.assignment, node.path, call.excinfo.value)
+            self._error = broken_suite(self.assignment, node.path, call.excinfo.value)
 
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:
         """As when a suite's top level exits, or a conftest.py's hook raises."""
-        self._error = _broken_suite(self.assignment, self.assignment.folder, excinfo.value)
+        self._error = broken_suite(self.assignment, self.assignment.folder, excinfo.value)
         return True
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
@@ -218,50 +218,19 @@ class Session(SuitePlugin, Generic[T]):
         if isinstance(error, UsageError):
             self._error = error
         elif isinstance(error, pytest.FixtureLookupError):
-            self._error = self._unknown_argument(item, str(error.argname))
+            self._error = unknown_argument(
+                self.assignment, self._check.name, item, str(error.argname)
+            )
         elif error and not self._failed:
             self._failed = conclude(self._check, self.bench, error)
         elif call.when == "call" and isinstance(item.instance, TestCase):
             self._ran_unittest = True
         return report
 
-    def _unknown_argument(self, item: pytest.Function, name: str) -> CourseError:
-        mark = item.get_closest_marker("bellmark_cases")
-        fields = f" ({', '.join(mark.args[0][0].arguments)})" if mark else ""
-        return CourseError(
-            f"{self.assignment.folder / self._check.name} takes `{name}`, which is neither a "
-            f"fixture nor part of its cases{fields}. Correct the name, or its @cases. "
-            f"If a recipe has changed, run `{self.assignment.command('regen --update')}`."
-        )
-
 
 @functools.cache
 def _parameters(test: Callable[..., Any]) -> frozenset[str]:
     return frozenset(inspect.signature(test).parameters)
-
-
-def _broken_suite(assignment: Assignment, path: Path, error: BaseException) -> BaseException:
-    """Names the deepest line in the assignment's own files."""
-    while type(error).__module__.startswith("_pytest.") and error.__cause__:
-        error = error.__cause__
-    if isinstance(error, UsageError):
-        return error
-    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    if isinstance(error, SyntaxError):
-        places.append((str(error.filename), error.lineno))
-    own = [
-        f"{file}, line {line}"
-        for file, line in places
-        if Path(file).is_relative_to(assignment.folder)
-    ]
-    remedy = "Mend the suite"
-    if isinstance(error, ModuleNotFoundError):
-        remedy = (
-            "A check reaches the submission through its `student` argument, and a file beside it "
-            "with `from . import NAME`. Anything else must be installed"
-        )
-    reason = str(getattr(error, "msg", None) or error).rstrip(".")
-    return CourseError(f"{[path, *own][-1]}: {type(error).__name__}: {reason}. {remedy}.")
 
 
 @contextlib.contextmanager

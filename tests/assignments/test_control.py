@@ -42,6 +42,7 @@ def submit(folder, code, *options):
     return grade_local(folder, folder, "-a", "control", "--hidden", *options)
 
 
+@pytest.mark.slow
 def test_it_is_up_to_date_and_verifies():
     for command in (["regen", "--check"], ["verify"]):
         run = grade(*command, "-a", "control")

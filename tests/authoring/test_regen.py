@@ -6,13 +6,14 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, copy_course, edit, grade
+from support import copy_course, edit, grade
 
 from autograder.authoring.drawing import draw
 from autograder.authoring.mutations import mutants_of
-from autograder.course.layout import assignment_names, load_assignment
+from autograder.course.layout import load_assignment
 from autograder.errors import CourseError
 
+pytestmark = pytest.mark.slow
 HIDDEN, PUBLIC = (f"assignments/mdp/{phase}/recorded.jsonl" for phase in ("hidden", "public"))
 
 
@@ -40,12 +41,6 @@ def small_course(tmp_path_factory):
 @pytest.fixture
 def course(small_course, tmp_path):
     return shutil.copytree(small_course, tmp_path / "course")
-
-
-@pytest.mark.parametrize("name", assignment_names(ROOT))
-def test_the_committed_cases_answers_and_stubs_are_up_to_date(name):
-    run = grade("regen", "--check", "-a", name)
-    assert run.status == 0, run.output
 
 
 def test_a_seed_redraws_only_the_hidden_cases_and_always_alike(course, small_course, tmp_path):

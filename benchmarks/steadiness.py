@@ -10,12 +10,13 @@ from benchmarks.rig import Rig
 from benchmarks.speed import scores_in
 from benchmarks.workload import write_files
 
-# No seed reaches SystemRandom, so every grading sees other choices.
+# The grader seeds every source of chance but the clock, so each grading sees other choices.
 _BY_CHANCE = """
 
 import random
+import time
 
-_chance = random.SystemRandom()
+_chance = random.Random(time.time_ns())
 
 
 def _best(values):

@@ -6,10 +6,6 @@ mutants:
     after: [U = np.ones(mdp.n_states)]
     reason: With γ below 1 the sweeps reach the same U from any start, and any method is allowed.
   - function: policy_value
-    before: "for _ in range(20_000):"
-    after: ["for _ in range(20001):"]
-    reason: The cap only guards against a U that never settles.
-  - function: policy_value
     before: "if np.abs(U - previous).max() < 1e-10:"
     after:
       - "if np.abs(U - previous).max() <= 1e-10:"

@@ -41,7 +41,7 @@ def policy_value(mdp: MDP, policy: np.ndarray) -> np.ndarray:
     """
     # BEGIN SOLUTION
     U = np.zeros(mdp.n_states)
-    for _ in range(20_000):
+    for _ in range(_MAX_SWEEPS):
         U, previous = evaluation_sweep(mdp, policy, U), U
         if np.abs(U - previous).max() < 1e-10:
             return U
@@ -100,6 +100,9 @@ def policy_iteration(
 
 
 # BEGIN SOLUTION
+_MAX_SWEEPS = 20_000  # with γ = 1, a policy that never ends has no value to settle on
+
+
 def _iterate(mdp: MDP, policy: np.ndarray, U: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     U = evaluation_sweep(mdp, policy, U)
     return U, improve_policy(mdp, policy, U)

@@ -23,8 +23,9 @@ class Watch:
         threading.Thread(target=self._read, daemon=True).start()
 
     def _read(self):
-        for line in self.process.stdout:
-            self.lines.put(line)
+        with contextlib.suppress(ValueError):  # the test is over, and has closed the pipe
+            for line in self.process.stdout:
+                self.lines.put(line)
         self.lines.put(None)
 
     def until(self, text):

@@ -8,6 +8,8 @@ Look at the term for the next state's value.
 
 from q_learning import q_update as right_q_update
 
+_MAX_SWEEPS = 4000  # its utilities often grow without end, so give up sooner
+
 
 def action_values(mdp, U):
     return (mdp.P * (mdp.R + U)).sum(axis=2)

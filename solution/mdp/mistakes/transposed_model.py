@@ -11,6 +11,8 @@ from policy_iteration import policy_value as right_policy_value
 FORMS = ("P", "P and R", "P beside U", "the policy's matrix")
 FORM = FORMS[0]
 
+_MAX_SWEEPS = 4000  # its utilities often grow without end, so give up sooner
+
 
 def action_values(mdp, U):
     if FORM == "P beside U":

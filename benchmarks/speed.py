@@ -129,7 +129,7 @@ def footprint(rig: Rig) -> None:
     seconds = interleaved({"help": run}, rig.repeat)["help"].wall
     rig.target("`grade --help`: under 0.3 s", f"{seconds:.2f} s", seconds < 0.3)
     small, large = (
-        int(subprocess.check_output(["du", "-sm", grader.venv]).split()[0])
+        int(subprocess.check_output(["du", "-smH", grader.venv]).split()[0])
         for grader in (ours, otter)
     )
     wanted = "Install: at most a quarter of otter-grader's"

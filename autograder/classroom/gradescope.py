@@ -34,6 +34,8 @@ OUR_FAULT = (
     "The grader failed before it reached this check. That is a fault of ours, not a mistake of "
     "yours. Please tell the course staff."
 )
+_PLATFORM_SECRETS = ("source", "submission", "submission_metadata.json", "results")
+_PYTHON = ("venv", "bin")  # the second is a rehearsal's
 _OPEN_TO_ALL = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock", "/var/crash")
 
 
@@ -71,7 +73,12 @@ class Run:
             if folder.is_dir()
             else Submission.refused(self.assignment, "No files arrived. Please submit again.")
         )
-        secrets = [path for path in self.home.iterdir() if path.name not in ("venv", "bin")]
+        # The harness's files too. A link of its own could lead anywhere, so it is left alone.
+        secrets = [
+            path
+            for path in self.home.iterdir()
+            if path.name in _PLATFORM_SECRETS or not (path.name in _PYTHON or path.is_symlink())
+        ]
         with _file_modes(secrets):
             return grader.grade(
                 submission,

@@ -111,7 +111,7 @@ cases:
   scripts:
     - {kind: one episode, path: 0 1 0 1 2 T}
     - {kind: terminated episodes, path: 0 1 0 T 1 0 1 T 2 0 T}
-    - {kind: truncated episodes, path: 0 1 0 X 1 0 1 X 2 0 T}
+    - {kind: truncated episodes, path: 0 1 0 X 1 0 1 X 0 2 T}
     - {kind: terminated and truncated at once, path: 0 0 1 0 TX 1 1 0 T}
     - {kind: all rewards negative, path: 0 0 0 0 1 0 0, rewards: [-0.9, -0.1]}
     - {kind: hugely negative rewards, path: 0 0 0 0 0 1 T, rewards: [-9e11, -1e11]}

@@ -45,7 +45,20 @@ def _iterate(mdp, policy, U):
     keep = values[np.arange(len(U)), policy] >= values.max(1)
     return U, np.where(keep, policy, values.argmax(1))
 """
+LEARNS_AFTER_RESET = """
+def q_learning(env, steps, gamma, epsilon, c, rng):
+    Q, visits = _start(env.observation_space.n, env.action_space.n)
+    s, _ = env.reset()
+    for _ in range(steps):
+        a = epsilon_greedy(Q, s, epsilon, rng)
+        t, r, terminated, truncated, _ = env.step(a)
+        t = env.reset()[0] if terminated or truncated else t
+        _learn(Q, visits, (s, a, r, t, terminated), gamma, c)
+        s = t
+    return Q
+"""
 CASES = {
+    "unlisted: a truncated step's future is the next start": ("q_learning", LEARNS_AFTER_RESET, []),
     "an odd gamma in the update": (
         "q_update",
         UPDATE.format("0.8613 * max(Q[s_next])"),

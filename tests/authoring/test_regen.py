@@ -63,7 +63,14 @@ def test_the_public_cases_are_redrawn_on_request(course):
 def test_an_interrupted_regen_changes_nothing(course, stop):
     before = contents(course)
     command = [sys.executable, "-m", "autograder", "regen", "--public"]
-    with subprocess.Popen(command, cwd=course, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command,
+        cwd=course,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A test run in the background of a shell ignores Ctrl-C, and would pass that on.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         assert any("Certifying" in line for line in process.stderr)
         process.send_signal(stop)
         assert "Traceback" not in process.stderr.read()

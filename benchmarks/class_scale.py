@@ -3,8 +3,7 @@
     python -m benchmarks.class_scale 100 1000 [--cpu-seconds 1] [--keep DIR]
 
 Linux only. The grader's own cost is the CPU time of every process that the command started, less
-the time in student code and in replaying it. Those two are measured apart, once for each kind of
-submission, with a stopwatch around each call in the worker. A call that hung counts as its limit.
+the time in student code and in replaying it, which `stopwatch` takes in the same run.
 """
 
 import argparse
@@ -21,19 +20,17 @@ import time
 import zipfile
 from pathlib import Path
 from typing import NamedTuple
-from unittest import mock
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import psutil
 
 from autograder.course.layout import Assignment, load_assignment
-from autograder.engine.failures import CallFailed
 from autograder.engine.grader import Grader, with_grader
 from autograder.engine.intake import Submission
-from autograder.engine.runner import Runner
 from autograder.engine.solution import Solutions
 from autograder.sandbox.syscalls import prctl
+from benchmarks import stopwatch
 
 ROOT = Path(__file__).resolve().parent.parent
 PR_SET_CHILD_SUBREAPER = 36
@@ -49,34 +46,12 @@ UNCALLED = {
     "learn_from_trace": (LEARNING, 8),
 }
 PLANNING_POINTS = 53
-# Has a worker add the CPU time inside the function to the logs that it sends back.
-STOPWATCH = """
-import sys as _sys, time as _time
-_calling = _sys.modules["autograder.sandbox.calling"]
-
-def _timed(function, packed, times):
-    arguments = _calling._unpickle(packed)
-    copies = [arguments] if times is None else list(_calling._copies(arguments, times))
-    started = _time.process_time()
-    values = [function(*each) for each in copies]
-    spent = _time.process_time() - started
-    logs = [argument.grader_log for argument in arguments if hasattr(argument, "grader_log")]
-    return values[0] if times is None else values, [*logs, spent]
-
-_calling.call = _timed
-"""
 
 
 class Kind(NamedTuple):
     name: str
     sources: dict[str, str]
     score: float | None  # None: whatever it earns when it is graded alone
-
-
-class Cost(NamedTuple):
-    score: float
-    student: float  # CPU seconds
-    replay: float
 
 
 def kinds_of(assignment: Assignment) -> tuple[list[Kind], list[Kind], list[Kind]]:
@@ -141,45 +116,19 @@ def write_export(path: Path, members: list[Kind]) -> None:
         export.writestr(f"{top}/submission_metadata.yml", "\n".join(metadata))
 
 
-def cost_of(grader: Grader, kind: Kind) -> Cost:
-    """Grades it alone, with a stopwatch in its worker and one on the reference's replay."""
-    student = replay = 0.0
-    call, suite = Runner._call, grader.session.suites["hidden"]
-    reference = suite.reference
-
-    def timed_call(runner, request, packed, trace, share=1):
-        nonlocal student
-        try:
-            reply = call(runner, request, packed, trace, share)
-        except CallFailed as failure:
-            if failure.outcome == "timeout" and kind.name.startswith("hangs"):
-                student += runner.limits.cpu_seconds * share
-            raise
-        student += reply.logs.pop()
-        return reply
-
-    def timed_reference(question):
-        nonlocal replay
-        started = time.process_time()
-        try:
-            return reference(question)
-        finally:
-            replay += (time.process_time() - started) * question.live
-
-    sources = {module: source + STOPWATCH for module, source in kind.sources.items()}
-    with (
-        mock.patch.object(Runner, "_call", timed_call),
-        mock.patch.object(suite, "reference", timed_reference),
-    ):
-        report = grader.grade(Submission.of_sources(sources))
+def score_of(grader: Grader, kind: Kind) -> float:
+    if kind.score is not None:
+        return kind.score
+    report = grader.grade(Submission.of_sources(kind.sources))
     if report.has_fault:
         sys.exit(f"The grader failed on {kind.name}.")
-    return Cost(report.score if kind.score is None else kind.score, student, replay)
+    return report.score
 
 
-def run_batch(course: Path, export: Path, output: Path) -> tuple[float, float, float]:
+def run_batch(course: Path, export: Path, output: Path, sums: Path) -> tuple[float, float, float]:
     """Wall seconds, CPU seconds, and the peak megabytes of the command and its grading forks."""
-    command = [sys.executable, "-m", "autograder", "batch", str(export), "-o", str(output)]
+    sums.mkdir()
+    command = [sys.executable, stopwatch.__file__, sums, "batch", export, "-o", output]
     before, started = _children_cpu(), time.monotonic()
     already = set(psutil.Process().children())
     process = subprocess.Popen(command, cwd=course, stdout=subprocess.DEVNULL)
@@ -226,8 +175,8 @@ def measure(folder: Path, sizes: list[int], cpu_seconds: float | None) -> bool:
     assignment = copy_course(folder / "course", cpu_seconds)
     kinds = kinds_of(assignment)
     used = {kind.name: kind for kind in class_of(max(sizes), *kinds)}
-    costs = with_grader(
-        assignment, lambda g: {name: cost_of(g, kind) for name, kind in used.items()}, hidden=True
+    scores = with_grader(
+        assignment, lambda g: {name: score_of(g, kind) for name, kind in used.items()}, hidden=True
     )
     prctl(PR_SET_CHILD_SUBREAPER, 1)  # so that the time of orphaned processes is counted
     print(f"Limit: {assignment.manifest.limits.cpu_seconds:g} CPU s a call. CPU s a submission:")
@@ -237,10 +186,10 @@ def measure(folder: Path, sizes: list[int], cpu_seconds: float | None) -> bool:
         members = class_of(size, *kinds)
         export, output = folder / f"class-{size}.zip", folder / f"graded-{size}"
         write_export(export, members)
-        wall, cpu, peak = run_batch(assignment.course, export, output)
-        theirs = [costs[kind.name] for kind in members]
-        wrong = misgraded(output, [cost.score for cost in theirs])
-        student, replay = sum(c.student for c in theirs), sum(c.replay for c in theirs)
+        sums = folder / f"seconds-{size}"
+        wall, cpu, peak = run_batch(assignment.course, export, output, sums)
+        wrong = misgraded(output, [scores[kind.name] for kind in members])
+        student, replay = stopwatch.seconds(sums, "student"), stopwatch.seconds(sums, "replay")
         print(
             f"{size:5}  {size - len(wrong):12}  {wall:6.1f}  {peak:7.0f}  {cpu / size:6.3f}  "
             f"{student / size:7.3f}  {replay / size:6.3f}  {(cpu - student - replay) / size:12.3f}",

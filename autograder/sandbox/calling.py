@@ -19,11 +19,16 @@ def pack(arguments: tuple[Any, ...]) -> bytes:
 def call(function: Callable[..., Any], packed: bytes, times: int | None) -> tuple[Any, list[Any]]:
     """Returns the answer, and the log of each argument that keeps one."""
     arguments = _unpickle(packed)
-    if times is None:
-        value = function(*arguments)
-    else:
-        value = [function(*copies) for copies in _copies(arguments, times)]
+    value = (
+        _run(function, [arguments])[0]
+        if times is None
+        else _run(function, _copies(arguments, times))
+    )
     return value, [a.grader_log for a in arguments if hasattr(a, "grader_log")]
+
+
+def _run(function: Callable[..., Any], calls: Any) -> list[Any]:
+    return [function(*arguments) for arguments in calls]
 
 
 def _copies(arguments: tuple[Any, ...], times: int) -> Any:

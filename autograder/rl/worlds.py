@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from autograder.engine.pictures import Figure
 
 RESET = -1  # in the log, among the actions
+_FROM_NUMPY = (np.generic, np.ndarray)
 Transition = tuple[int, float, bool, bool]  # next state, reward, terminated, truncated
 
 
@@ -83,17 +84,22 @@ class World:
             raise RuntimeError("env.step was called before env.reset")
         if self.steps_taken >= self.step_limit:
             raise RuntimeError(f"env.step was called more than the {self.step_limit} times asked")
-        if isinstance(action, np.generic | np.ndarray):
-            action = action.item() if action.size == 1 else action.tolist()
-        if action not in range(self.action_space.n):
-            last = self.action_space.n - 1
-            raise ValueError(f"env.step needs an action from 0 to {last}, not {action!r}")
-        self.grader_log.append(int(action))
+        if type(action) is not int or not 0 <= action < self.action_space.n:
+            action = self._as_action(action)
+        self.grader_log.append(action)
         self._episode_steps += 1
-        self._state, reward, terminated, truncated = self._move(self._state, int(action))
+        self._state, reward, terminated, truncated = self._move(self._state, action)
         self.steps_taken += 1
         self.needs_reset |= terminated or truncated
         return self._state, reward, terminated, truncated, {}
+
+    def _as_action(self, value: Any) -> int:
+        if isinstance(value, _FROM_NUMPY):
+            value = value.item() if value.size == 1 else value.tolist()
+        if value not in range(self.action_space.n):
+            last = self.action_space.n - 1
+            raise ValueError(f"env.step needs an action from 0 to {last}, not {value!r}")
+        return int(value)
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -1,44 +1,63 @@
 """Calling a function as checks expect, whether in a worker or beside a debugger."""
 
 import copy
+import copyreg
+import functools
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from io import BytesIO
+from itertools import repeat
 from typing import Any
 
-from numpy import ndarray
+from numpy import dtype, ndarray
 from numpy.random import Generator
 
 _SHARED = (type(None), bool, int, float, str, Generator)  # a generator must run on
-_unpickle = pickle.loads
+_USUAL_TYPES = {dtype(name): name for name in ("?", "i8", "f8")}
 
 
 def pack(arguments: tuple[Any, ...]) -> bytes:
-    return pickle.dumps(arguments, protocol=4)  # protocol 5 would keep arrays read-only
+    _Packer(packed := BytesIO(), protocol=4).dump(arguments)  # 5 would keep arrays read-only
+    return packed.getvalue()
+
+
+def _reduce_array(array: Any) -> Any:
+    """numpy's own way takes several times as long over a small array."""
+    if name := _USUAL_TYPES.get(array.dtype):
+        return _restore_array, (array.shape, name, array.tobytes())
+    return array.__reduce__()
+
+
+def _restore_array(shape: tuple[int, ...], name: str, data: bytes) -> Any:
+    return ndarray(shape, name, data).copy()
+
+
+class _Packer(pickle.Pickler):
+    dispatch_table = copyreg.dispatch_table | {ndarray: _reduce_array}
+
+
+class _Unpacker(pickle.Unpickler):
+    # Left to itself, pickle imports each module again for every name that it meets.
+    find_class = staticmethod(functools.cache(pickle.Unpickler(BytesIO()).find_class))
 
 
 def call(function: Callable[..., Any], packed: bytes, times: int | None) -> tuple[Any, list[Any]]:
     """Returns the answer, and the log of each argument that keeps one."""
-    arguments = _unpickle(packed)
-    value = (
-        _run(function, [arguments])[0]
-        if times is None
-        else _run(function, _copies(arguments, times))
-    )
+    arguments = _Unpacker(BytesIO(packed)).load()
+    if times is None:
+        [value] = _run(function, [arguments])
+    else:
+        columns = [_copies(argument, times) for argument in arguments]
+        value = _run(function, zip(*columns, strict=True) if columns else repeat((), times))
     return value, [a.grader_log for a in arguments if hasattr(a, "grader_log")]
 
 
-def _run(function: Callable[..., Any], calls: Any) -> list[Any]:
+def _run(function: Callable[..., Any], calls: Iterable[tuple[Any, ...]]) -> list[Any]:
     return [function(*arguments) for arguments in calls]
 
 
-def _copies(arguments: tuple[Any, ...], times: int) -> Any:
-    copiers = [
-        (position, ndarray.copy if type(value) is ndarray else copy.deepcopy)
-        for position, value in enumerate(arguments)
-        if not isinstance(value, _SHARED)
-    ]
-    for _ in range(times):
-        fresh = list(arguments)
-        for position, copier in copiers:
-            fresh[position] = copier(arguments[position])
-        yield fresh
+def _copies(value: Any, times: int) -> Iterable[Any]:
+    same = repeat(value, times)
+    if isinstance(value, _SHARED):
+        return same
+    return map(ndarray.copy if type(value) is ndarray else copy.deepcopy, same)

@@ -28,6 +28,7 @@ class Confinement:
     def __init__(self) -> None:
         self.libraries = [Path(p).resolve() for p in [*sys.path, *autograder.__path__]]
         self.doors = _open_doors(self.libraries) if os.geteuid() == 0 else {}
+        self.others_can_import = os.geteuid() == 0 and _others_can_import()
         self.rules = functools.cache(self._rules)
 
     def _rules(self, policy: Policy) -> list[landlock.Rule]:
@@ -52,7 +53,7 @@ class Confinement:
                 landlock.restrict(self.rules(policy), scratch)
                 guards.append("landlock")
         # Another user could not import from libraries that were installed for root alone.
-        if os.geteuid() == 0 and ("landlock" not in guards or self._others_can_import()):
+        if os.geteuid() == 0 and ("landlock" not in guards or self.others_can_import):
             with contextlib.suppress(OSError):
                 _become_another_user()
                 guards.append("another user")
@@ -66,14 +67,15 @@ class Confinement:
         exposed = [] if "landlock" in guards else list(filter(self._reachable, policy.secrets))
         return guards, exposed
 
-    def _others_can_import(self) -> bool:
-        files = (os.__file__, numpy.__file__, autograder.__file__)
-        return all(os.stat(f).st_mode & stat.S_IROTH and not _is_private(Path(f)) for f in files)
-
     def _reachable(self, secret: str) -> bool:
         routes = [f"{door}/{os.path.relpath(secret, real)}" for real, door in self.doors.items()]
         needed = (os.X_OK, os.R_OK) if os.path.isdir(secret) else (os.R_OK,)
         return any(os.access(route, right) for route in [secret, *routes] for right in needed)
+
+
+def _others_can_import() -> bool:
+    files = (os.__file__, numpy.__file__, autograder.__file__)
+    return all(os.stat(f).st_mode & stat.S_IROTH and not _is_private(Path(f)) for f in files)
 
 
 def _is_private(path: Path) -> bool:

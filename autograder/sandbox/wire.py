@@ -14,7 +14,7 @@ from json import JSONEncoder, loads
 from numbers import Real
 from typing import Any
 
-from numpy import asarray, frombuffer, generic, ndarray
+from numpy import asarray, bool_, float32, float64, frombuffer, generic, int32, int64, ndarray
 
 HEADER = struct.Struct("<II")
 MAX_TEXT_BYTES = 2_000_000
@@ -25,6 +25,7 @@ _MAX_COLLISIONS = 16  # keys can be chosen to collide, which makes building a di
 
 _MAX_DIMENSIONS = 32
 _SCALARS = {type(None), bool, int, float, str}
+_NUMPY_SCALARS = {bool_: bool, int32: int, int64: int, float32: float, float64: float}
 _DTYPES = {"b": "?", "i": "<i8", "u": "<i8", "f": "<f8"}
 _to_json = JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -64,11 +65,16 @@ class _Encoder:
         self.items = self.cells = 0
 
     def flatten(self, value: Any, depth: int) -> Any:
-        if type(value) in _SCALARS:
+        kind = type(value)
+        if kind in _SCALARS:
             return value
+        if kind in _NUMPY_SCALARS:
+            return _NUMPY_SCALARS[kind](value)
         if depth > MAX_DEPTH:
             raise Unsendable(f"it is nested more than {MAX_DEPTH} deep")
-        if isinstance(value, ndarray | generic):
+        if kind is list:
+            return self._items(value, depth)
+        if kind is ndarray or isinstance(value, ndarray | generic):
             return self._array(asarray(value), depth)
         if isinstance(value, int | float | str):
             return value  # JSON writes a subclass as its base type
@@ -88,6 +94,8 @@ class _Encoder:
         self.items += len(items)
         if len(items) > limit or self.items > MAX_TEXT_BYTES // 2:
             raise Unsendable("it is far larger than any right answer")
+        if _SCALARS.issuperset(map(type, items)):
+            return list(items)
         return [v if type(v) in _SCALARS else self.flatten(v, depth + 1) for v in items]
 
     def _array(self, value: Any, depth: int) -> Any:
@@ -105,7 +113,7 @@ class _Encoder:
 
 def cells(shape: Sequence[int]) -> int:
     """Counts empty rows too: shape (10**9, 0) has no bytes, but cannot be listed."""
-    return math.prod(max(length, 1) for length in shape)
+    return math.prod(filter(None, shape))
 
 
 def frame_size(header: bytes | bytearray) -> int:
@@ -118,7 +126,8 @@ def frame_size(header: bytes | bytearray) -> int:
 def memory_needed(frame: bytes) -> int:
     """About the most bytes that the frame's value can take up, known without building it."""
     text, arrays = HEADER.unpack_from(frame)
-    containers = sum(frame.count(mark, HEADER.size, HEADER.size + text) for mark in (b"[", b"{"))
+    end = HEADER.size + text
+    containers = frame.count(b"[", HEADER.size, end) + frame.count(b"{", HEADER.size, end)
     return int(arrays + 12 * text + 60 * containers)
 
 
@@ -127,7 +136,7 @@ def decode(frame: bytes) -> Any:
         if frame_size(frame) != len(frame):
             raise Garbled("a frame of the wrong length")
         end = HEADER.size + HEADER.unpack_from(frame)[0]
-        return _Decoder(memoryview(frame)[end:]).build(loads(frame[HEADER.size : end]), 0)
+        return _Decoder(memoryview(frame)[end:]).build(loads(frame[HEADER.size : end].decode()), 0)
     except (ValueError, TypeError, RecursionError, struct.error) as error:
         raise Garbled("a frame that is not plain data") from error
 
@@ -150,6 +159,8 @@ class _Decoder:
         if type(node) is list:
             return self._items(node, depth)
         match list(node.items()):
+            case [("array", [dtype, list(shape)])] if dtype in _DTYPES.values():
+                return self._array(dtype, shape)
             case [("tuple", list(items))]:
                 return tuple(self._items(items, depth))
             case [("dict", list(pairs))] if len(pairs) <= MAX_KEYS:
@@ -163,11 +174,11 @@ class _Decoder:
                 return set(items)
             case [("opaque", str(name))]:
                 return Opaque(name[:60])
-            case [("array", [dtype, list(shape)])] if dtype in _DTYPES.values():
-                return self._array(dtype, shape)
         raise Garbled("an unknown kind of value")
 
     def _items(self, items: list[Any], depth: int) -> list[Any]:
+        if _SCALARS.issuperset(map(type, items)):
+            return items
         return [v if type(v) in _SCALARS else self.build(v, depth + 1) for v in items]
 
     def _array(self, dtype: str, shape: list[Any]) -> Any:

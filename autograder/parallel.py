@@ -145,6 +145,9 @@ def _serve(work: Callable[[int], Any], pipe: Any, parent: int) -> None:
     signal.signal(signal.SIGINT, lambda *_: None)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    # A process that is woken then waits its turn. Every core is busy, and each switch costs.
+    with suppress(OSError):
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     gc.freeze()  # so that collecting after each job is cheap
     while os.getppid() == parent:
         index = pipe.recv()

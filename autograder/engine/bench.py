@@ -1,12 +1,21 @@
 """The `student` and `reference` that checks are given. What stands behind them can be swapped."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from autograder.engine.answers import Answerer, Question
+from autograder.engine.failures import CallFailed
 from autograder.engine.solution import Solution
 from autograder.sandbox import calling, wire
+
+
+class PackedRequest(NamedTuple):
+    """Equal to another if they are the same call. Later changes to the arguments leave it be."""
+
+    function: str
+    arguments: bytes
+    times: int | None
 
 
 class Request(NamedTuple):
@@ -14,15 +23,27 @@ class Request(NamedTuple):
     arguments: tuple[Any, ...]
     times: int | None = None
 
+    def packed(self) -> PackedRequest:
+        return PackedRequest(self.function, calling.pack(self.arguments), self.times)
+
 
 class Reply(NamedTuple):
     value: Any
     logs: list[Any]
     prints: str = ""
     ran: tuple[str, ...] = ()
+    digest: bytes = b""  # of all that the worker sent
 
 
+Result = Reply | CallFailed
 Asker = Callable[[Request], Reply]
+BulkAsker = Callable[[Sequence[PackedRequest]], list[Result]]
+
+
+def unwrap(result: Result) -> Reply:
+    if isinstance(result, CallFailed):
+        raise result.with_traceback(None)
+    return result
 
 
 def in_process(solution: Solution) -> Asker:
@@ -45,7 +66,7 @@ class Bench:
     def forget(self) -> None:
         """Start a new account of what a check has asked."""
         self.requests: list[Request] = []
-        self.questions: list[Question] = []
+        self.asked_reference = False
         self.last_reply: Reply | None = None
         self.last_answer: Any = None
 
@@ -106,9 +127,8 @@ class ReferenceCalls:
             return ReferenceCalls(self._bench, is_live=True)
 
         def ask(*arguments: Any) -> Any:
-            question = Question(name, arguments, self._is_live)
-            self._bench.questions.append(question)
-            self._bench.last_answer = self._bench.answer(question)
+            self._bench.asked_reference = True
+            self._bench.last_answer = self._bench.answer(Question(name, arguments, self._is_live))
             return self._bench.last_answer
 
         return ask

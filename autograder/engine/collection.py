@@ -1,8 +1,9 @@
 """Turns the tests that pytest collected into checks, and refuses a suite that is not sound."""
 
+import functools
 import inspect
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
@@ -46,12 +47,12 @@ class Check:
 
     @property
     def is_partial(self) -> bool:
-        return any("set_score" in layer.__code__.co_freevars for layer in self._layers())
+        return any("set_score" in layer.__code__.co_freevars for layer in self.layers)
 
     def take(self, name: str) -> Any:
         """What the check just set. The decorators keep it on whichever wrapper they made."""
         taken = None
-        for layer in self._layers():
+        for layer in self.layers:
             if (value := vars(layer).pop(f"__{name}__", None)) is not None:
                 # A copy made by `again` may be worth more or less than its original.
                 full = layer.__weight__ if name == "score" else None
@@ -59,11 +60,20 @@ class Check:
                 taken = value / full * self.weight if rescale else value
         return taken
 
-    def _layers(self) -> Iterator[Any]:
+    def forget(self) -> None:
+        """After a run that does not count."""
+        self.take("score")
+        self.take("leaderboard_value")
+
+    @functools.cached_property
+    def layers(self) -> list[Any]:
+        """Its decorators' wrappers, from the outside in, and last the function as written."""
+        layers: list[Any] = []
         layer: Any = self.test
         while inspect.isfunction(layer):
-            yield layer
+            layers.append(layer)
             layer = getattr(layer, "__wrapped__", None)
+        return layers
 
 
 def checks_from(assignment: Assignment, phases: list[Phase], items: list[Any]) -> list[Check]:

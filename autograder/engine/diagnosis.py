@@ -37,9 +37,10 @@ class Diagnosis:
         runner: Runner,
         trials_of: Callable[[str], list[Trial]],
         public: dict[str, Finding],
+        all_graded: bool,
     ) -> None:
         self.session, self.suite, self.runner = session, suite, runner
-        self.trials_of, self.public = trials_of, public
+        self.trials_of, self.public, self.all_graded = trials_of, public, all_graded
         self.live = suite.solutions if suite.phase == "hidden" else None
         self.messages = session.suites["public"].record
         self.findings: dict[str, Finding] = {}
@@ -163,6 +164,9 @@ class Diagnosis:
     def _called_by(self, evidence: Evidence) -> set[str]:
         """The submission's other functions that ran while this one failed."""
         called: set[str] = set()
+        others = (f for f in self.session.assignment.manifest.functions if f != evidence.function)
+        if self.all_graded and not any(map(self.fails, others)):
+            return called  # whichever it calls, they are right
         first_of_each_check = {trial.check: trial for trial in reversed(evidence.failed)}
         for trial in first_of_each_check.values():
             if isinstance(trial.error, CallFailed):

@@ -94,7 +94,7 @@ class Evidence:
         shared: frozenset[str] | None = None
         with self._bench.using(answer=answerer):
             for trial in [*self.failed, *self.passed]:
-                error = self._rerun(trial) if trial.questions else trial.error
+                error = self._rerun(trial) if trial.asked_reference else trial.error
                 if error is None:
                     explained += trial.outcome != "passed"
                 elif not isinstance(error, NoAnswer) and not self._also_fails(trial, answerer):
@@ -115,7 +115,7 @@ class Evidence:
             return trial.error
         error = attempt(trial.run)
         score = trial.check.take("score")
-        trial.check.take("leaderboard_value")
+        trial.check.forget()
         self._bench.forget()
         if error is None and score is not None and not score >= trial.check.weight:
             return AssertionError()

@@ -1,5 +1,6 @@
 """Grades submissions: the public suite, its diagnosis, and only then the hidden suite."""
 
+import functools
 import math
 import time
 from collections.abc import Callable, Collection, Iterable
@@ -11,13 +12,14 @@ import numpy as np
 from autograder.course.layout import PHASES, Assignment, Phase
 from autograder.engine.collection import Check
 from autograder.engine.intake import Submission
+from autograder.engine.loading import Loader
 from autograder.engine.report import Finding, Report, Row
 from autograder.engine.runner import Runner
 from autograder.engine.session import Session
 from autograder.engine.text import printable
 from autograder.engine.trials import Trial, fill_row
 from autograder.errors import UsageError
-from autograder.sandbox.client import OutOfTime
+from autograder.sandbox.client import OutOfTime, Worker
 from autograder.sandbox.policy import Policy, switched_off
 
 T = TypeVar("T")
@@ -61,6 +63,7 @@ class Grader:
         """
         manifest = self.assignment.manifest
         runner = self.runner_for(submission, trusted, secrets, deadline, cancelled)
+        loader = runner.loader
         rows = {c: c.blank_row() for c in self.session.checks if not only or c.function in only}
         report = Report(manifest.title, list(rows.values()))
         report.ungraded_points = 0 if "hidden" in self.session.phases else manifest.points.hidden
@@ -71,14 +74,18 @@ class Grader:
             for function in functions
         }
         findings: dict[str, Finding] = {}
+
+        def is_over() -> bool:
+            return time.monotonic() > deadline or cancelled()
+
         try:
             for phase in self.session.phases:
-                run = _SuiteRun(self.session, phase, runner, rows)
+                run = _SuiteRun(self.session, phase, runner, rows, is_over)
                 for function in dict.fromkeys(c.function for c in rows if c.phase == phase):
                     trials = run.trials_of(function)
                     if phase == "public":
-                        report.notes = [*map(printable, submission.notes), *runner.notes][:20]
-                    report.guards, report.slowest_call = runner.guards, runner.slowest_call
+                        report.notes = [*map(printable, submission.notes), *loader.notes][:20]
+                    report.guards, report.slowest_call = loader.guards, runner.slowest_call
                     if progress:
                         progress(report)
                     if stop_early and any(trial.outcome != "passed" for trial in trials):
@@ -102,27 +109,33 @@ class Grader:
         """A confined way to call the submission's functions. Close it after use."""
         paths = tuple(str(path.resolve()) for path in [*self.secrets, *secrets])
         policy = Policy(self.assignment.manifest.limits.memory_mb, paths, switched_off())
-        return Runner(self.assignment, submission, policy, deadline, trusted, cancelled)
+        start = functools.partial(Worker, policy, deadline, cancelled)
+        return Runner(Loader(self.assignment.manifest, submission, start, trusted))
 
 
 class _SuiteRun:
     """One submission in one suite. A function's checks run when its trials are first wanted."""
 
     def __init__(
-        self, session: Session[Any], phase: Phase, runner: Runner, rows: dict[Check, Row]
+        self,
+        session: Session[Any],
+        phase: Phase,
+        runner: Runner,
+        rows: dict[Check, Row],
+        is_over: Callable[[], bool],
     ) -> None:
         self.session, self.suite, self.runner = session, session.suites[phase], runner
         self.rows = {check: row for check, row in rows.items() if check.phase == phase}
         self.checks = [check for check in session.checks if check.phase == phase]
         self.trials: dict[str, list[Trial]] = {}
-        self.harmed = False
+        self.is_over, self.harmed = is_over, False
         runner.start_suite()
 
     def trials_of(self, function: str) -> list[Trial]:
         if function not in self.trials:
-            if time.monotonic() > self.runner.deadline or self.runner.cancelled():
+            if self.is_over():
                 raise OutOfTime
-            self.runner.start_function(after_failure=self.harmed)
+            self.runner.start_function(function, after_failure=self.harmed)
             with self.session.bench.using(self.runner.ask, self.suite.reference):
                 trials = [t for c in self.checks if c.function == function for t in self._run(c)]
             self.trials[function] = trials
@@ -130,7 +143,7 @@ class _SuiteRun:
         return self.trials[function]
 
     def _run(self, check: Check) -> list[Trial]:
-        trials = self.session.run(check)
+        trials = self.session.run(check, self.runner.ask_all)
         if check in self.rows:
             fill_row(self.rows[check], check, trials)
         return trials
@@ -141,7 +154,10 @@ class _SuiteRun:
             return {}
         from autograder.engine.diagnosis import Diagnosis  # a passing run never loads it
 
-        diagnosis = Diagnosis(self.session, self.suite, self.runner, self.trials_of, public)
+        all_graded = len(self.rows) == len(self.checks)
+        diagnosis = Diagnosis(
+            self.session, self.suite, self.runner, self.trials_of, public, all_graded
+        )
         charges_once = self.suite.phase == "hidden" and self.session.assignment.manifest.charge_once
         for check, row in failing.items():
             finding = diagnosis.finding(row.function)

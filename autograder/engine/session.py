@@ -16,9 +16,11 @@ from unittest import TestCase
 import pytest
 
 from autograder.course.layout import Assignment, Phase
-from autograder.engine.bench import Bench
+from autograder.engine.bench import Bench, BulkAsker
 from autograder.engine.collection import Check, checks_from
 from autograder.engine.fixtures import OWN_FIXTURES, Suite, SuitePlugin
+from autograder.engine.foresight import foresee
+from autograder.engine.plans import PlannedCase, run_planned
 from autograder.engine.record import Case
 from autograder.engine.solution import Solutions
 from autograder.engine.suite_errors import broken_suite, unknown_argument
@@ -47,6 +49,8 @@ class Session(SuitePlugin, Generic[T]):
         self.bench = Bench(_unset, _unset)
         self.checks: list[Check] = []
         self._is_plain = functools.cache(self._needs_nothing_of_pytest)
+        self._plan = functools.cache(self._make_plan)
+        self._own_fixtures = {"student": self.bench.student, "reference": self.bench.reference}
         self._has_conftest = any(assignment.folder.rglob("conftest.py"))
         self._result: list[T] = []
         self._error: BaseException | None = None
@@ -79,10 +83,12 @@ class Session(SuitePlugin, Generic[T]):
             )
         return self._result[0]
 
-    def run(self, check: Check) -> list[Trial]:
+    def run(self, check: Check, ask_all: BulkAsker | None = None) -> list[Trial]:
         self._check = check
         self._trials: list[Trial] = []
         try:
+            if ask_all and (plan := self._plan(check)):
+                return run_planned(plan, ask_all, self.bench)
             for item, following in zip(check.items, [*check.items[1:], None], strict=True):
                 self._run_item(item, following)
         except CourseError as error:
@@ -92,14 +98,22 @@ class Session(SuitePlugin, Generic[T]):
             raise CourseError(f"{error}\nThis came up in {place}.") from error
         return self._trials
 
+    def _make_plan(self, check: Check) -> list[PlannedCase]:
+        if not all(map(self._is_plain, check.items)):
+            return []
+        runs = [pair for item in check.items for pair in _runs(item, self._own_fixtures)]
+        requests = foresee(check, [run for _, run in runs], self.bench)
+        return [
+            PlannedCase(check, case, run, request)
+            for (case, run), request in zip(runs, requests, strict=False)
+        ]
+
     def _run_item(self, item: pytest.Function, following: pytest.Function | None) -> None:
         self._ran_unittest = False
         self._failed: Trial | None = None
         self.bench.forget()
         if self._is_plain(item):
-            self._run_cases(
-                item, {"student": self.bench.student, "reference": self.bench.reference}
-            )
+            self._run_cases(item, self._own_fixtures)
             return
         # With no next item, pytest tears every fixture down, so none outlives a submission.
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
@@ -196,15 +210,9 @@ class Session(SuitePlugin, Generic[T]):
         return True
 
     def _run_cases(self, item: pytest.Function, fixtures: dict[str, Any]) -> None:
-        parameters = _parameters(item.function)
-        given = {name: value for name, value in fixtures.items() if name in parameters}
-        mark = item.get_closest_marker("bellmark_cases")
-        cases, fields = mark.args if mark else ([None], [])
         # Diagnosis runs a check again on other answers. It cannot redo these parts of one.
-        repeatable = not self.bench.requests and "subtests" not in given
-        for case in cases:
-            own = {name: case.arguments[name] for name in fields if name in parameters}
-            run = functools.partial(item.obj, **given | own)
+        repeatable = not self.bench.requests and "subtests" not in _parameters(item.function)
+        for case, run in _runs(item, fixtures):
             error = attempt(run)
             self._add(conclude(self._check, self.bench, error, case, run if repeatable else None))
 
@@ -226,6 +234,18 @@ class Session(SuitePlugin, Generic[T]):
         elif call.when == "call" and isinstance(item.instance, TestCase):
             self._ran_unittest = True
         return report
+
+
+def _runs(
+    item: pytest.Function, fixtures: dict[str, Any]
+) -> Iterator[tuple[Case | None, Callable[[], Any]]]:
+    parameters = _parameters(item.function)
+    given = {name: value for name, value in fixtures.items() if name in parameters}
+    mark = item.get_closest_marker("bellmark_cases")
+    cases, fields = mark.args if mark else ([None], [])
+    for case in cases:
+        own = {name: case.arguments[name] for name in fields if name in parameters}
+        yield case, functools.partial(item.obj, **given | own)
 
 
 @functools.cache

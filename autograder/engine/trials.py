@@ -39,7 +39,7 @@ class Trial:
     score: Any
     leaderboard_value: Any
     requests: list[Request]
-    questions: list[Question]
+    asked_reference: bool
     reply: Reply | None
     expected: Any
 
@@ -63,7 +63,7 @@ def conclude(
 ) -> Trial:
     trial = Trial(
         check, case, run, error, "passed", check.take("score"), check.take("leaderboard_value"),
-        bench.requests, bench.questions, bench.last_reply, bench.last_answer,
+        bench.requests, bench.asked_reference, bench.last_reply, bench.last_answer,
     )  # fmt: skip
     if trial.score is not None and not (
         isinstance(trial.score, Real) and math.isfinite(trial.score)
@@ -106,8 +106,7 @@ def _caused_by_answer(trial: Trial, bench: Bench) -> bool:
         with bench.using(ask=as_reference):
             return type(attempt(trial.run)) is not type(trial.error)
     finally:
-        trial.check.take("score")
-        trial.check.take("leaderboard_value")
+        trial.check.forget()
         bench.forget()
 
 
@@ -215,6 +214,6 @@ def _message(trial: Trial) -> str:
         return f"{returned}, which is not the kind of value that this check needs."
     if str(error):
         return str(error)
-    if trial.reply and trial.questions:
+    if trial.reply and trial.asked_reference:
         return f"{returned}, and the reference returns {brief(trial.expected)}."
     return f"{returned}, which is not right."

@@ -39,6 +39,7 @@ class Worker:
         self.policy, self.deadline, self.cancelled = policy, deadline, cancelled
         self.cpu_seconds = 0.0  # in requests that took longer than a tick
         self.reply_bytes = 0  # what its replies take up in the grader's memory
+        self.last_frame = b""
         self._process = launch.start(policy)
         self._process.channel.settimeout(TICK_SECONDS)
         self._received = bytearray()
@@ -73,19 +74,22 @@ class Worker:
         try:
             while True:
                 meter.check()
-                if unsent:
-                    with contextlib.suppress(TimeoutError):
-                        unsent = unsent[channel.send(unsent) :]
-                elif frame := self._take_frame():
+                if not unsent and (frame := self._take_frame()):
                     if (needed := wire.memory_needed(frame)) > room:
                         raise self.stop("large")
                     self.reply_bytes += needed
+                    self.last_frame = frame
                     yield wire.decode(frame)
-                else:
-                    with contextlib.suppress(TimeoutError):
-                        if not (chunk := channel.recv(1 << 16)):
-                            raise self.stop("exit")
+                    continue
+                try:
+                    if unsent:
+                        unsent = unsent[channel.send(unsent) :]
+                    elif chunk := channel.recv(1 << 16):
                         self._received += chunk
+                    else:
+                        raise self.stop("exit")
+                except TimeoutError:
+                    pass  # a tick
         except wire.Garbled:
             raise self.stop("garbled") from None
         except OSError:  # each system has its own word for a peer that is gone

@@ -23,10 +23,15 @@ class Load(NamedTuple):
     cpu_seconds: float
 
 
-class Call(NamedTuple):
+class Calls(NamedTuple):
+    """Each call gets a reply, and a time limit, of its own."""
+
     function: str
-    arguments: bytes  # pickled apart, so that the grader can tell equal calls by these bytes
-    times: int | None  # call this often and return a list
+    calls: list[tuple[bytes, int | None]]  # pickled arguments; how often to call for a list
     seed: int
     cpu_seconds: float
     trace: bool  # also report which of the submission's functions ran
+
+
+class Inspect(NamedTuple):
+    """Whether a call has changed something that the next function would meet."""

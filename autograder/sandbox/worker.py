@@ -4,8 +4,9 @@ Replies, each a list whose first item is its kind:
     ready     pid, guards, secrets that it can still reach
     at        label, line: a top-level statement is about to run
     loaded    sources that do not parse, statements that failed
-    returned  value, logs, functions that ran, prints, whether shared modules changed
+    returned  value, logs, functions that ran, prints
     failed    outcome, message, the submission's frames, prints
+    inspected whether shared modules changed
 """
 
 import builtins
@@ -29,7 +30,7 @@ import numpy as np
 from autograder.sandbox import calling, seeding
 from autograder.sandbox.importer import Importer, describe
 from autograder.sandbox.prints import Prints
-from autograder.sandbox.protocol import Call, Load
+from autograder.sandbox.protocol import Calls, Inspect, Load
 from autograder.sandbox.wire import Unsendable, encode
 
 _SHARED_MODULES = (builtins, math, random, np, np.random, np.linalg)
@@ -58,9 +59,16 @@ class _Worker:
         start_new_thread(self.watch_clock, (sys._getframe(),))
         site.setquit()
         seeding.take_over_entropy()
-        self.load(Unpickler(self.requests).load())
         while True:
-            self.call(Unpickler(self.requests).load())
+            match Unpickler(self.requests).load():
+                case Calls() as request:
+                    seeding.reseed(request.seed)
+                    for arguments, times in request.calls:
+                        self.call(request, arguments, times)
+                case Inspect():
+                    self.send(["inspected", self.changed()])
+                case Load() as request:
+                    self.load(request)
 
     def send(self, reply: list[Any]) -> None:
         frame = encode(reply)
@@ -98,7 +106,7 @@ class _Worker:
         self.as_loaded = _shared_state()
         self.send(["loaded", importer.unparsed[:20], importer.failed[:20]])
 
-    def call(self, request: Call) -> None:
+    def call(self, request: Calls, arguments: bytes, times: int | None) -> None:
         function = vars(self.module).get(request.function)
         if not callable(function):
             self.send(["failed", "missing", self.importer.lost.get(request.function, ""), [], ""])
@@ -111,11 +119,10 @@ class _Worker:
 
         self.deadline = process_time() + request.cpu_seconds
         try:
-            seeding.reseed(request.seed)
             sys.settrace(note if request.trace else None)
-            value, logs = calling.call(function, request.arguments, request.times)
+            value, logs = calling.call(function, arguments, times)
             sys.settrace(None)
-            self.send(["returned", value, logs, sorted(ran), self.prints.take(), self.changed()])
+            self.send(["returned", value, logs, sorted(ran), self.prints.take()])
         except Unsendable as error:
             message = f"Its answer cannot be graded: {error}."
             self.send(["failed", "wrong", message, [], self.prints.take()])

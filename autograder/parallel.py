@@ -1,6 +1,7 @@
 """Runs jobs on every core, in forks of this warm process where the system has them."""
 
 import gc
+import itertools
 import os
 import signal
 import sys
@@ -8,6 +9,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import Any, TypeVar
+
+_JOBS_PER_FULL_COLLECTION = 50
 
 J = TypeVar("J")
 R = TypeVar("R")
@@ -149,10 +152,13 @@ def _serve(work: Callable[[int], Any], pipe: Any, parent: int) -> None:
     with suppress(OSError):
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     gc.freeze()  # so that collecting after each job is cheap
-    while os.getppid() == parent:
+    for turn in itertools.count(1):
+        if os.getppid() != parent:
+            return
         index = pipe.recv()
         try:
             pipe.send((work(index), None, ""))
         except Exception as error:
             pipe.send((None, error, traceback.format_exc()))
-        gc.collect()  # a failing submission leaves cycles that hold its arrays
+        # A failing submission leaves cycles that hold its arrays. What is older is mostly kept.
+        gc.collect(1 if turn % _JOBS_PER_FULL_COLLECTION else 2)

@@ -6,6 +6,8 @@ So it has no sockets, starts no process, signals only itself, and changes no fil
 import errno
 import os
 import struct
+from collections.abc import Iterable
+from itertools import groupby
 
 from autograder.sandbox.syscalls import PR_SET_SECCOMP, address_of, prctl
 
@@ -38,7 +40,7 @@ _ALLOW = 0x7FFF0000
 _DENY = 0x00050000 | errno.EPERM
 _UNKNOWN = 0x00050000 | errno.ENOSYS
 _CLONE_THREAD = 0x10000
-_ALL_BITS = 0xFFFFFFFF
+_ALL_BITS, _GROUP_BITS = 0xFFFFFFFF, 0xFFFFFFE0
 _TERMINAL_QUERIES = (0x5401, 0x5413, 0x5450, 0x5451)  # TCGETS, TIOCGWINSZ, FIONCLEX, FIOCLEX
 _DESCRIPTOR_FLAGS = (0, 1, 2, 3, 1030)  # F_DUPFD, F_GETFD, F_SETFD, F_GETFL, F_DUPFD_CLOEXEC
 
@@ -56,6 +58,15 @@ def _allow_if(argument: int, values: tuple[int, ...], mask: int = _ALL_BITS) -> 
     return _step(_LOAD, 16 + 8 * argument) + _step(_AND, mask) + allowing + _step(_RETURN, _DENY)
 
 
+def _allow_numbers(numbers: Iterable[int]) -> bytes:
+    """In groups, because the kernel runs a new filter on every number that there is."""
+    steps = _step(_LOAD, 0) + _step(_AND, _GROUP_BITS)
+    for group, members in groupby(sorted(numbers), _GROUP_BITS.__and__):
+        allowing = b"".join(_when(number, _step(_RETURN, _ALLOW)) for number in members)
+        steps += _when(group, _step(_LOAD, 0) + allowing)  # no later group can match after this
+    return steps
+
+
 def _numbers(table: str, column: int) -> dict[str, int]:
     entries = (entry.split("=") for entry in table.split())
     numbers = {name: both.split("/")[column] for name, both in entries}
@@ -67,8 +78,8 @@ _GUARDED_NUMBERS = _numbers(_GUARDED, _COLUMN)
 _PREAMBLE = b"".join(
     [
         _step(_LOAD, 4) + _step(_IF_EQUAL, _ARCHITECTURE, 1, 0) + _step(_RETURN, _DENY),
+        _allow_numbers(_numbers(_ALLOWED, _COLUMN).values()),
         _step(_LOAD, 0),
-        *(_when(number, _step(_RETURN, _ALLOW)) for number in _numbers(_ALLOWED, _COLUMN).values()),
     ]
 )
 

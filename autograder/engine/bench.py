@@ -1,11 +1,12 @@
 """The `student` and `reference` that checks are given. What stands behind them can be swapped."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from autograder.engine.answers import Answerer, Question
-from autograder.engine.failures import CallFailed
+from autograder.engine.expect import Wrong
+from autograder.engine.replies import Reply
 from autograder.engine.solution import Solution
 from autograder.sandbox import calling, wire
 
@@ -27,23 +28,7 @@ class Request(NamedTuple):
         return PackedRequest(self.function, calling.pack(self.arguments), self.times)
 
 
-class Reply(NamedTuple):
-    value: Any
-    logs: list[Any]
-    prints: str = ""
-    ran: tuple[str, ...] = ()
-    digest: bytes = b""  # of all that the worker sent
-
-
-Result = Reply | CallFailed
 Asker = Callable[[Request], Reply]
-BulkAsker = Callable[[Sequence[PackedRequest]], list[Result]]
-
-
-def unwrap(result: Result) -> Reply:
-    if isinstance(result, CallFailed):
-        raise result.with_traceback(None)
-    return result
 
 
 def in_process(solution: Solution) -> Asker:
@@ -95,6 +80,15 @@ class StudentFunction:
         """The answer, and the `grader_log` of each argument that has one."""
         reply = self._ask(arguments)
         return reply.value, reply.logs
+
+    def watch_many(self, times: int, *arguments: Any) -> list[tuple[Any, list[Any]]]:
+        """As `watch`, for each of many calls. A random generator runs on from one to the next."""
+        reply = self._ask(arguments, times)
+        try:
+            runs = zip(range(times), reply.value, reply.logs or [[]] * times, strict=True)
+            return [(value, logs) for _, value, logs in runs]
+        except (TypeError, ValueError):
+            raise Wrong("It should return one answer a call.") from None
 
     def _ask(self, arguments: tuple[Any, ...], times: int | None = None) -> Reply:
         request = Request(self._name, arguments, times)

@@ -2,13 +2,15 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from autograder.course.layout import PHASES
 from autograder.engine.answers import Answerer, live_mistake, recorded_mistake
 from autograder.engine.evidence import Evidence, Suspect
 from autograder.engine.failures import CallFailed
 from autograder.engine.fixtures import Suite
+from autograder.engine.recent import Recent
 from autograder.engine.record import Variant
 from autograder.engine.report import Finding
 from autograder.engine.runner import Runner
@@ -17,6 +19,7 @@ from autograder.engine.trials import Trial, attempt
 
 MAX_NAMED = 2
 _MAX_COMBINATIONS = 24
+_MAX_REMEMBERED = 1000
 _DIAGNOSABLE = {"passed", "wrong", "error", "timeout"}
 
 
@@ -25,6 +28,12 @@ class Explanation(NamedTuple):
     variants: list[Variant]  # those that gave the same answers; empty for a symptom
     either: bool = False
     constant: float | None = None
+
+
+@functools.lru_cache(maxsize=len(PHASES))
+def _explained_in(suite: Suite) -> Recent[tuple[Any, ...], Explanation | None]:
+    """By the function, the digests of its replies, and the mistakes that were tried."""
+    return Recent(_MAX_REMEMBERED)
 
 
 class Diagnosis:
@@ -116,7 +125,15 @@ class Diagnosis:
             return lambda question: live_mistake(live.build(variant))(question)
         return recorded_mistake(self.suite.record, function, variant)
 
-    def _by_answers(self, evidence: Evidence, mistakes: Iterable[str]) -> Explanation | None:
+    def _by_answers(self, evidence: Evidence, mistakes: list[str]) -> Explanation | None:
+        """Many in a class make the same mistake, and so give the same answers."""
+        digests = tuple(trial.digest for trial in self.trials_of(evidence.function))
+        if not all(digests):
+            return self._try_each(evidence, mistakes)
+        key, known = (evidence.function, digests, tuple(mistakes)), _explained_in(self.suite)
+        return known.keep(key, known[key] if key in known else self._try_each(evidence, mistakes))
+
+    def _try_each(self, evidence: Evidence, mistakes: list[str]) -> Explanation | None:
         matches: dict[Variant, frozenset[str]] = {}
         for mistake in dict.fromkeys(mistakes):
             for variant, answerer in self._answerers(evidence.function, mistake).items():

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from autograder.engine.answers import Answerer, Question
-from autograder.engine.bench import Bench, Reply, Request, StudentFunction
+from autograder.engine.bench import Bench, Request, StudentFunction
 from autograder.engine.expect import NoAnswer
 from autograder.engine.record import Variant
+from autograder.engine.replies import Reply
 from autograder.engine.trials import Trial, attempt
 
 F = TypeVar("F", bound=Callable[..., Any])

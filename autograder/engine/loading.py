@@ -33,6 +33,7 @@ class Loader:
         self._syntax_errors: dict[str, str] = {}  # by the source's label
         self._skips_experiments = submission.skips_experiments
         self._fatal_statements: set[tuple[str, int]] = set()
+        self._compiled: dict[tuple[Any, ...], str] = {}  # only ever handed on, never read
 
     def worker_with(self, file: str) -> Worker:
         """Raises CallFailed if the file cannot be loaded."""
@@ -75,9 +76,10 @@ class Loader:
         seconds = self.manifest.limits.cpu_seconds / 2 ** min(len(self._fatal_statements), 2)
         module = file.removesuffix(".py")
         skip = frozenset(self._fatal_statements)
+        way = (file, skip, self._skips_experiments)
         request = Load(
             module, self.submission.modules, self.manifest.packages, self.manifest.files[file],
-            skip, self._skips_experiments, seconds,
+            skip, self._skips_experiments, seconds, self._compiled.get(way, ""),
         )  # fmt: skip
         place = None
         try:
@@ -85,7 +87,8 @@ class Loader:
                 match reply:
                     case ["at", str(label), int(line)]:
                         place = (label, line)
-                    case ["loaded", list(unparsed), list(failed)]:
+                    case ["loaded", list(unparsed), list(failed), str(compiled)]:
+                        self._compiled.setdefault(way, compiled)
                         # Workers come and go, and each need not sit through them again.
                         self._skips_experiments |= worker.cpu_seconds > _SLOW_LOAD_SECONDS
                         self._note_problems(unparsed, failed)

@@ -1,54 +1,55 @@
 """Runs a check whose calls are foreseen: all of them together, and then the judging.
 
-Right solutions mostly give the very same answers, so an answer that has passed is not judged again.
+Right solutions mostly give the very same answers, so one that has passed is not judged again.
 """
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Container, Sequence
 from typing import Any
 
-from autograder.engine.bench import Bench, BulkAsker, PackedRequest, Reply, Request, Result, unwrap
+from autograder.engine.bench import Bench, PackedRequest, Request
 from autograder.engine.collection import Check
+from autograder.engine.failures import CallFailed
+from autograder.engine.recent import Recent
 from autograder.engine.record import Case
+from autograder.engine.replies import Reply, Result, unwrap
 from autograder.engine.trials import Trial, attempt, conclude
 
 MAX_PASSES = 32  # remembered for each case
 
+BulkAsker = Callable[[Sequence[PackedRequest], Container[bytes]], list[Result]]
 
-@dataclasses.dataclass
+
 class PlannedCase:
-    check: Check
-    case: Case | None
-    run: Callable[[], Any]
-    request: PackedRequest
-    passes: dict[bytes, Trial] = dataclasses.field(default_factory=dict)  # by the reply's digest
+    def __init__(
+        self, check: Check, case: Case | None, run: Callable[[], Any], request: PackedRequest
+    ) -> None:
+        self.check, self.case, self.run, self.request = check, case, run, request
+        self.passes: Recent[bytes, Trial] = Recent(MAX_PASSES)  # by the reply's digest
 
     def trial(self, result: Result, bench: Bench) -> Trial:
-        if not isinstance(result, Reply):
-            return self._judge(result, bench)
-        if known := self.passes.pop(result.digest, None):
-            self.passes[result.digest] = known  # now the last to be dropped
-            return known
-        trial = self._judge(result, bench)
-        if trial.outcome == "passed" and trial.reply is result:
-            verdict = dataclasses.replace(trial, requests=[], reply=None, expected=None)
-            self.passes[result.digest] = verdict
-            if len(self.passes) > MAX_PASSES:
-                del self.passes[next(iter(self.passes))]
-        return trial
-
-    def _judge(self, result: Result, bench: Bench) -> Trial:
-        ask_anew = bench.ask
+        digest = b"" if isinstance(result, CallFailed) else result.digest
+        if digest in self.passes:
+            return self.passes.keep(digest, self.passes[digest])
+        ask_anew, as_foreseen = bench.ask, []
 
         def ask(request: Request) -> Reply:
-            return unwrap(result) if request.packed() == self.request else ask_anew(request)
+            as_foreseen.append(request.packed() == self.request)
+            return unwrap(result) if as_foreseen == [True] else ask_anew(request)
 
         with bench.using(ask=ask):
             error = attempt(self.run)
-        return conclude(self.check, bench, error, self.case, self.run)
+        trial = conclude(self.check, bench, error, self.case, self.run)
+        if digest and as_foreseen == [True]:
+            trial.digest = digest
+            if trial.outcome == "passed":
+                verdict = dataclasses.replace(trial, requests=[], reply=None, expected=None)
+                self.passes.keep(digest, verdict)
+        return trial
 
 
 def run_planned(plan: list[PlannedCase], ask_all: BulkAsker, bench: Bench) -> list[Trial]:
     bench.forget()
-    results = ask_all([planned.request for planned in plan])
+    familiar = {digest for planned in plan for digest in planned.passes}
+    results = ask_all([planned.request for planned in plan], familiar)
     return [planned.trial(result, bench) for planned, result in zip(plan, results, strict=True)]

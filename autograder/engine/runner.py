@@ -1,17 +1,18 @@
 """Puts a check's calls to one submission, and replaces its worker as needed."""
 
 import contextlib
+import functools
 import time
 import zlib
 from collections import Counter
-from collections.abc import Sequence
-from hashlib import sha256
+from collections.abc import Callable, Container, Sequence
 from typing import TypeGuard
 
-from autograder.engine import failures
-from autograder.engine.bench import PackedRequest, Reply, Request, Result, unwrap
+from autograder.engine import failures, replies
+from autograder.engine.bench import PackedRequest, Request
 from autograder.engine.failures import CallFailed
 from autograder.engine.loading import Loader
+from autograder.engine.replies import Reply, Result, unwrap
 from autograder.errors import CourseError
 from autograder.sandbox.client import TICK_SECONDS, Stopped, Worker
 from autograder.sandbox.protocol import Calls, Inspect
@@ -62,10 +63,15 @@ class Runner:
         self._worker, self._has_run = None, False
 
     def ask(self, request: Request, trace: bool = False) -> Reply:
-        return unwrap(self.ask_all([request.packed()], trace)[0])
+        return unwrap(self.ask_all([request.packed()], (), trace)[0])
 
-    def ask_all(self, requests: Sequence[PackedRequest], trace: bool = False) -> list[Result]:
-        """Calls of one function. Sent together, they cost far less than one by one."""
+    def ask_all(
+        self, requests: Sequence[PackedRequest], familiar: Container[bytes], trace: bool = False
+    ) -> list[Result]:
+        """Calls of one function. Sent together, they cost far less than one by one.
+
+        A reply whose digest is `familiar` is left unread.
+        """
         function = requests[0].function
         if function not in self._spent:
             raise CourseError(
@@ -74,7 +80,8 @@ class Runner:
             )
         results: list[Result] = []
         while len(results) < len(requests) and function not in self._given_up:
-            results += self._call(requests[len(results) : len(results) + _CALLS_AT_ONCE], trace)
+            some = requests[len(results) : len(results) + _CALLS_AT_ONCE]
+            results += self._call(some, familiar, trace)
             if _ends_worker(last := results[-1]):
                 self._given_up[function] = last
         results += [self._given_up[function] for _ in requests[len(results) :]]
@@ -94,13 +101,17 @@ class Runner:
         function = request.function
         if function not in self._given_up or function in self._second_chances:
             return self.ask(request, trace)
-        [result] = self._call([request.packed()], trace, share=0.15)
+        [result] = self._call([request.packed()], (), trace, share=0.15)
         if _ends_worker(result):
             self._second_chances.add(function)
         return unwrap(result)
 
     def _call(
-        self, requests: Sequence[PackedRequest], trace: bool = False, share: float = 1
+        self,
+        requests: Sequence[PackedRequest],
+        familiar: Container[bytes],
+        trace: bool,
+        share: float = 1,
     ) -> list[Result]:
         """The results in order, up to one that ends the worker or finds the budget spent."""
         function, seconds = requests[0].function, self.limits.cpu_seconds * share
@@ -108,13 +119,14 @@ class Runner:
         seed = zlib.crc32(f"{function} {self._calls[function]}".encode())
         calls = [(request.arguments, request.times) for request in requests]
         unsent: Calls | None = Calls(function, calls, seed, seconds, trace)
+        read = functools.partial(replies.read, limits=self.limits, familiar=familiar)
         results: list[Result] = []
         for request in requests:
             if self._spent[function] > budget:
                 reason = f"Its calls took more than {budget:g} s of CPU time in all."
                 results.append(CallFailed("timeout", reason))
             else:
-                results.append(self._result(request, unsent, seconds))
+                results.append(self._result(request, unsent, seconds, read))
             if _ends_worker(results[-1]):
                 self.close()
             if self._worker is None:
@@ -122,7 +134,13 @@ class Runner:
             unsent = None
         return results
 
-    def _result(self, request: PackedRequest, unsent: Calls | None, seconds: float) -> Result:
+    def _result(
+        self,
+        request: PackedRequest,
+        unsent: Calls | None,
+        seconds: float,
+        read: Callable[[bytes], Result],
+    ) -> Result:
         function = request.function
         try:
             worker = self._worker_with(self.manifest.file_of(function))
@@ -133,12 +151,7 @@ class Runner:
         cpu_before, bytes_before = worker.cpu_seconds, worker.reply_bytes
         started = time.perf_counter()
         try:
-            reply = next(worker.ask(unsent, seconds, self._room[function]))
-            if not (
-                result := _reply(reply, worker.last_frame)
-                or failures.from_reply(reply, self.limits)
-            ):
-                raise worker.stop("garbled")
+            result: Result = next(worker.ask(unsent, seconds, self._room[function], read))
         except Stopped as stopped:
             result = failures.from_stop(stopped, self.limits)
         self._room[function] -= worker.reply_bytes - bytes_before
@@ -156,14 +169,6 @@ class Runner:
             self.close()
             self._worker, self._loaded = self.loader.worker_with(file), file
         return self._worker
-
-
-def _reply(message: object, frame: bytes) -> Reply | None:
-    match message:
-        case ["returned", value, list(logs), list(ran), str(prints)]:
-            called = tuple([name for name in ran if isinstance(name, str)])
-            return Reply(value, logs, prints[:2100], called, sha256(frame).digest())
-    return None
 
 
 def _ends_worker(result: Result) -> TypeGuard[CallFailed]:

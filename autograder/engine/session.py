@@ -16,11 +16,11 @@ from unittest import TestCase
 import pytest
 
 from autograder.course.layout import Assignment, Phase
-from autograder.engine.bench import Bench, BulkAsker
+from autograder.engine.bench import Bench
 from autograder.engine.collection import Check, checks_from
 from autograder.engine.fixtures import OWN_FIXTURES, Suite, SuitePlugin
 from autograder.engine.foresight import foresee
-from autograder.engine.plans import PlannedCase, run_planned
+from autograder.engine.plans import BulkAsker, PlannedCase, run_planned
 from autograder.engine.record import Case
 from autograder.engine.solution import Solutions
 from autograder.engine.suite_errors import broken_suite, unknown_argument

@@ -12,12 +12,13 @@ import numpy as np
 import pytest
 
 from autograder.engine.answers import Question
-from autograder.engine.bench import Bench, Reply, Request
+from autograder.engine.bench import Bench, Request
 from autograder.engine.collection import Check
 from autograder.engine.expect import NoAnswer, Wrong
 from autograder.engine.failures import CallFailed
 from autograder.engine.pictures import Figure, figure_of
 from autograder.engine.record import Case
+from autograder.engine.replies import Reply
 from autograder.engine.report import Failure, Outcome, Row
 from autograder.engine.text import brief, describe, printable
 from autograder.errors import UsageError
@@ -42,6 +43,7 @@ class Trial:
     asked_reference: bool
     reply: Reply | None
     expected: Any
+    digest: bytes = b""  # of its reply, if that is all that the outcome depends on
 
 
 def attempt(run: Callable[[], Any]) -> BaseException | None:

@@ -1,6 +1,5 @@
 """Calling a function as checks expect, whether in a worker or beside a debugger."""
 
-import copy
 import copyreg
 import functools
 import pickle
@@ -16,7 +15,7 @@ _SHARED = (type(None), bool, int, float, str, Generator)  # a generator must run
 _USUAL_TYPES = {dtype(name): name for name in ("?", "i8", "f8")}
 
 
-def pack(arguments: tuple[Any, ...]) -> bytes:
+def pack(arguments: Any) -> bytes:
     _Packer(packed := BytesIO(), protocol=4).dump(arguments)  # 5 would keep arrays read-only
     return packed.getvalue()
 
@@ -41,15 +40,25 @@ class _Unpacker(pickle.Unpickler):
     find_class = staticmethod(functools.cache(pickle.Unpickler(BytesIO()).find_class))
 
 
+def _unpack(packed: bytes) -> Any:
+    return _Unpacker(BytesIO(packed)).load()
+
+
 def call(function: Callable[..., Any], packed: bytes, times: int | None) -> tuple[Any, list[Any]]:
-    """Returns the answer, and the log of each argument that keeps one."""
-    arguments = _Unpacker(BytesIO(packed)).load()
+    """Returns the answer, and the log of each argument that keeps one. Of each call, if many."""
+    arguments = _unpack(packed)
     if times is None:
-        [value] = _run(function, [arguments])
-    else:
-        columns = [_copies(argument, times) for argument in arguments]
-        value = _run(function, zip(*columns, strict=True) if columns else repeat((), times))
-    return value, [a.grader_log for a in arguments if hasattr(a, "grader_log")]
+        return _run(function, [arguments])[0], _logs(arguments)
+    columns = [_copies(argument, times) for argument in arguments]
+    calls: Iterable[Any] = zip(*columns, strict=True) if columns else repeat((), times)
+    if not _logs(arguments):
+        return _run(function, calls), []
+    calls = list(calls)
+    return _run(function, calls), list(map(_logs, calls))
+
+
+def _logs(arguments: tuple[Any, ...]) -> list[Any]:
+    return [argument.grader_log for argument in arguments if hasattr(argument, "grader_log")]
 
 
 def _run(function: Callable[..., Any], calls: Iterable[tuple[Any, ...]]) -> list[Any]:
@@ -57,7 +66,8 @@ def _run(function: Callable[..., Any], calls: Iterable[tuple[Any, ...]]) -> list
 
 
 def _copies(value: Any, times: int) -> Iterable[Any]:
-    same = repeat(value, times)
     if isinstance(value, _SHARED):
-        return same
-    return map(ndarray.copy if type(value) is ndarray else copy.deepcopy, same)
+        return repeat(value, times)
+    if type(value) is ndarray:
+        return map(ndarray.copy, repeat(value, times))
+    return map(_unpack, repeat(pack(value), times))

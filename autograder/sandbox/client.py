@@ -39,7 +39,6 @@ class Worker:
         self.policy, self.deadline, self.cancelled = policy, deadline, cancelled
         self.cpu_seconds = 0.0  # in requests that took longer than a tick
         self.reply_bytes = 0  # what its replies take up in the grader's memory
-        self.last_frame = b""
         self._process = launch.start(policy)
         self._process.channel.settimeout(TICK_SECONDS)
         self._received = bytearray()
@@ -63,7 +62,13 @@ class Worker:
     def stop(self, reason: str) -> Stopped:
         return Stopped(reason, self.end(wait=True))
 
-    def ask(self, request: Any, cpu_seconds: float, room: float = math.inf) -> Iterator[Any]:
+    def ask(
+        self,
+        request: Any,
+        cpu_seconds: float,
+        room: float = math.inf,
+        read: Callable[[bytes], Any] = wire.decode,
+    ) -> Iterator[Any]:
         """Yields replies for as long as the caller wants them and the limits allow.
 
         `room` is how many bytes of the grader's memory a reply may take up.
@@ -78,8 +83,7 @@ class Worker:
                     if (needed := wire.memory_needed(frame)) > room:
                         raise self.stop("large")
                     self.reply_bytes += needed
-                    self.last_frame = frame
-                    yield wire.decode(frame)
+                    yield read(frame)
                     continue
                 try:
                     if unsent:

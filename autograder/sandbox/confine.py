@@ -29,6 +29,7 @@ class Confinement:
         self.libraries = [Path(p).resolve() for p in [*sys.path, *autograder.__path__]]
         self.doors = _open_doors(self.libraries) if os.geteuid() == 0 else {}
         self.others_can_import = os.geteuid() == 0 and _others_can_import()
+        self.mapped_bytes = _mapped_bytes()
         self.rules = functools.cache(self._rules)
 
     def _rules(self, policy: Policy) -> list[landlock.Rule]:
@@ -44,7 +45,7 @@ class Confinement:
         """Returns the guards that took effect, and the secrets that can still be reached."""
         os.chdir(scratch)
         os.environ.update(HOME=scratch, TMPDIR=scratch)
-        _set_limits(policy)
+        _set_limits(self.mapped_bytes + policy.memory_mb * 2**20)
         guards = ["rlimits"]
         with contextlib.suppress(OSError):
             syscalls.prctl(syscalls.PR_SET_NO_NEW_PRIVS, 1)
@@ -112,13 +113,16 @@ def _open_doors(libraries: list[Path]) -> dict[str, str]:
     return doors
 
 
-def _set_limits(policy: Policy) -> None:
+def _mapped_bytes() -> int:
     try:
-        in_use = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
+        return int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
     except OSError:
-        in_use = 200 * 2**20  # no /proc; this is more than Python and numpy map
+        return 200 * 2**20  # no /proc; this is more than Python and numpy map
+
+
+def _set_limits(address_space: int) -> None:
     for limit, wanted in [
-        (resource.RLIMIT_AS, in_use + policy.memory_mb * 2**20),
+        (resource.RLIMIT_AS, address_space),
         (resource.RLIMIT_FSIZE, MAX_FILE_BYTES),
         (resource.RLIMIT_NOFILE, 128),
         (resource.RLIMIT_CORE, 0),

@@ -1,26 +1,24 @@
 """Imports a submission from memory, statement by statement, within its list of packages."""
 
-import __future__
-
-import ast
 import builtins
 import importlib
-import linecache
+import marshal
 import sys
-from collections.abc import Callable, Iterator
+from binascii import a2b_base64, b2a_base64
+from collections.abc import Callable
 from importlib.machinery import ModuleSpec
-from importlib.util import decode_source
 from types import CodeType, ModuleType
 from typing import Any
 
 from autograder.sandbox.experiments import bound_by, experiments
+from autograder.sandbox.parsing import is_plain_definition, parse, remember_lines
 from autograder.sandbox.protocol import Load, Source
 
 # The parent that lets `from . import helpers` work in a file that is in no package.
 _PARENT = "submission"
-# Annotations are never evaluated, so that a skipped import cannot take a `def` with it.
-_FLAGS = __future__.annotations.compiler_flag
-_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_MAX_COMPILED_BYTES = 500_000  # to fit in a reply
+
+Statement = tuple[int, bool, CodeType]  # its line, whether it is a plain definition, its code
 
 
 class Importer:
@@ -32,12 +30,20 @@ class Importer:
         self.unparsed: list[tuple[str, int, str]] = []
         self.failed: list[tuple[str, int, str]] = []
         self.lost: dict[str, str] = {}  # why a name that the code sets is not there
+        self.compiled = ""  # the module's statements, to spare later workers the parsing
 
     def load(self) -> ModuleType:
         sys.meta_path.insert(0, self)
         name = self.request.module
         module = sys.modules[name] = ModuleType(name)
-        self._run(module, self.request.modules[name])
+        sources = self.request.modules[name]
+        if self.request.compiled:
+            statements = marshal.loads(a2b_base64(self.request.compiled))
+        else:
+            statements = self._statements(sources)
+            if len(data := marshal.dumps(statements)) < _MAX_COMPILED_BYTES:
+                self.compiled = b2a_base64(data).decode()
+        self._run(module, sources, statements)
         return module
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
@@ -59,7 +65,8 @@ class Importer:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        self._run(module, self.request.modules.get(_own_name(module.__name__), ()))
+        sources = self.request.modules.get(_own_name(module.__name__), ())
+        self._run(module, sources, self._statements(sources))
 
     def _asked_by_submission(self) -> bool:
         """A permitted package may import what it likes."""
@@ -71,26 +78,24 @@ class Importer:
             frame = frame.f_back
         return bool(frame) and frame.f_code.co_filename in {*self.labels, "<string>"}
 
-    def _run(self, module: ModuleType, sources: tuple[Source, ...]) -> None:
+    def _run(
+        self, module: ModuleType, sources: tuple[Source, ...], statements: list[Statement]
+    ) -> None:
         module.__file__ = f"{module.__name__}.py"
         module.__package__ = module.__package__ or _PARENT
         module.__spec__ = None
         if any(source.is_cell for source in sources):
             vars(builtins).setdefault("display", print)
-        statements = [pair for source in sources for pair in self._statements(source)]
-        left_out = set()
-        if self.request.skip_experiments:
-            graded = set(self.request.functions)
-            left_out = experiments(statements, graded, any_call=len(self.request.skip) > 2)
-        for statement, code in statements:
-            if statement not in left_out:
-                self._execute(statement, code, vars(module))
+        for source in sources:
+            remember_lines(source)
+        for statement in statements:
+            self._execute(*statement, vars(module))
 
-    def _execute(self, statement: ast.stmt, code: CodeType, names: dict[str, Any]) -> None:
-        place = (code.co_filename, statement.lineno)
+    def _execute(self, line: int, is_inert: bool, code: CodeType, names: dict[str, Any]) -> None:
+        place = (code.co_filename, line)
         if place in self.request.skip:
             return self._lose(code, place, "It did not finish.")
-        if not _is_plain_definition(statement):
+        if not is_inert:
             self.announce(*place)
         functions = {f: names[f] for f in self.request.functions if callable(names.get(f))}
         try:
@@ -112,57 +117,17 @@ class Importer:
         """The skipped statement behind a NameError, if there is one."""
         return self.lost.get(str(error.name), "") if type(error) is NameError else ""
 
-    def _statements(self, source: Source) -> Iterator[tuple[ast.stmt, CodeType]]:
-        try:
-            text = source.code.decode() if source.is_cell else decode_source(source.code)
-        except (SyntaxError, ValueError, LookupError):
-            # Saved in an older encoding. That mostly touches comments, which need not survive.
-            text = source.code.decode("utf-8-sig", "replace")
-        lines = [f"{line}\n" for line in text.split("\n")]  # splitlines splits at more than Python
-        linecache.cache[source.label] = (len(text), None, lines, source.label)
-        try:
-            body = ast.parse(text, source.label).body
-        except _UNPARSABLE as error:
-            return self._note_unparsed(source, error)
-        for statement in _with_single_imports(body):
-            try:
-                tree = ast.Module([statement], [])
-                yield statement, compile(tree, source.label, "exec", _FLAGS, True)
-            except _UNPARSABLE as error:
-                self._note_unparsed(source, error)
-
-    def _note_unparsed(self, source: Source, error: BaseException) -> None:
-        line = getattr(error, "lineno", None) or 1
-        reason = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
-        if b"\0" in source.code:
-            reason = "the file is not UTF-8 text; save it again as UTF-8"
-        code = linecache.getline(source.label, line).strip().replace("\0", "")[:200]
-        self.unparsed.append((source.label, line, f"{reason}\n    {code}".rstrip()))
+    def _statements(self, sources: tuple[Source, ...]) -> list[Statement]:
+        parsed = [pair for source in sources for pair in parse(source, self.unparsed)]
+        left_out = set()
+        if self.request.skip_experiments:
+            graded = set(self.request.functions)
+            left_out = experiments(parsed, graded, any_call=len(self.request.skip) > 2)
+        return [(s.lineno, is_plain_definition(s), code) for s, code in parsed if s not in left_out]
 
 
 def _own_name(name: str) -> str:
     return "" if name == _PARENT else name.removeprefix(f"{_PARENT}.")
-
-
-def _with_single_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """So that `import matplotlib, numpy` still gives numpy."""
-    for statement in body:
-        if isinstance(statement, ast.Import):
-            yield from (ast.copy_location(ast.Import([n]), statement) for n in statement.names)
-        else:
-            yield statement
-
-
-def _is_plain_definition(statement: ast.stmt) -> bool:
-    """Runs none of the submission's code, so it can neither hang nor end the worker."""
-    return (
-        isinstance(statement, ast.FunctionDef)
-        and not statement.decorator_list
-        and all(
-            default is None or isinstance(default, ast.Constant)
-            for default in [*statement.args.defaults, *statement.args.kw_defaults]
-        )
-    )
 
 
 def describe(error: BaseException) -> str:

@@ -21,6 +21,7 @@ class Load(NamedTuple):
     skip: frozenset[tuple[str, int]]  # (label, line) of statements that ended an earlier worker
     skip_experiments: bool
     cpu_seconds: float
+    compiled: str = ""  # what an earlier worker made of this same request
 
 
 class Calls(NamedTuple):

@@ -3,7 +3,7 @@
 Replies, each a list whose first item is its kind:
     ready     pid, guards, secrets that it can still reach
     at        label, line: a top-level statement is about to run
-    loaded    sources that do not parse, statements that failed
+    loaded    sources that do not parse, statements that failed, the compiled module
     returned  value, logs, functions that ran, prints
     failed    outcome, message, the submission's frames, prints
     inspected whether shared modules changed
@@ -104,7 +104,7 @@ class _Worker:
         self.deadline = math.inf
         self.prints.take()
         self.as_loaded = _shared_state()
-        self.send(["loaded", importer.unparsed[:20], importer.failed[:20]])
+        self.send(["loaded", importer.unparsed[:20], importer.failed[:20], importer.compiled])
 
     def call(self, request: Calls, arguments: bytes, times: int | None) -> None:
         function = vars(self.module).get(request.function)

@@ -80,8 +80,10 @@ def test_trace(student, reference, trace, n_states, n_actions, gamma, c):
 @cases("scripts")
 def test_learning_loop(student, reference, env, steps, gamma, epsilon, c):
     """Whichever actions it takes, it learns the right Q from them."""
-    for run in range(RUNS_OF_A_SCRIPT):
-        Q, logs = student.q_learning.watch(env, steps, gamma, epsilon, c, generator(run))
+    runs = student.q_learning.watch_many(
+        RUNS_OF_A_SCRIPT, env, steps, gamma, epsilon, c, generator()
+    )
+    for run, (Q, logs) in enumerate(runs):
         taken = relive(env, logs, steps)
         if run == 0:
             table = reference.q_for_all_choices(env, gamma, c)

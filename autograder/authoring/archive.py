@@ -2,10 +2,10 @@
 
 import io
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from autograder.course.layout import PACKAGE, PACKAGED_COURSE
+from autograder.course.layout import PACKAGE, PACKAGED_COURSE, Assignment, Phase
 from autograder.errors import CourseError, UsageError
 from autograder.files import write_atomically
 
@@ -29,6 +29,14 @@ def files_under(folder: Path, prefix: str, leave_out: Collection[Path] = ()) -> 
             files |= files_under(path, f"{prefix}/{path.name}", leave_out)
         elif path.suffix.lower() in _SUFFIXES:
             files[f"{prefix}/{path.name}"] = path.read_bytes()
+    return files
+
+
+def suite_files(assignment: Assignment, phases: Iterable[Phase], prefix: str) -> Files:
+    """The suites, and the conftest.py that they share."""
+    files = {f"{prefix}/{p.name}": p.read_bytes() for p in assignment.folder.glob("conftest.py")}
+    for phase in phases:
+        files |= files_under(assignment.suite(phase), f"{prefix}/{phase}")
     return files
 
 

@@ -41,10 +41,7 @@ def build(assignment: Assignment, output: Path) -> None:
         files[script] = (pins.IMAGE / script).read_text("utf-8").encode()  # LF, also on Windows
     files["requirements.txt"] = pins.requirements(assignment).encode()
     files[f"{inside}/{MANIFEST}"] = (assignment.folder / MANIFEST).read_bytes()
-    for path in assignment.folder.glob("conftest.py"):
-        files[f"{inside}/{path.name}"] = path.read_bytes()
-    for phase in PHASES:
-        files |= archive.files_under(assignment.suite(phase), f"{inside}/{phase}")
+    files |= archive.suite_files(assignment, PHASES, inside)
     unused = [assignment.solution / "alternatives", assignment.solution / "harmless_mutants.yaml"]
     files |= archive.files_under(assignment.solution, f"course/solution/{assignment.name}", unused)
     archive.write_zip(output, files)

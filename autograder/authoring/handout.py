@@ -43,9 +43,7 @@ def handout(assignment: Assignment, output: Path, notebook: bool = False) -> Non
     if not text.exists():
         raise CourseError(f"{text} is missing. Write it: it is the text that students read first.")
     stubs = make_stubs(assignment)
-    own = archive.files_under(assignment.suite("public"), f"{inside}/public")
-    for path in assignment.folder.glob("conftest.py"):
-        own[f"{inside}/{path.name}"] = path.read_bytes()
+    own = archive.suite_files(assignment, ["public"], inside)
     own["README.md"] = own[f"{inside}/README.md"] = text.read_bytes()
     own[f"{inside}/{MANIFEST}"] = _public_manifest(assignment)
     own |= {f"student/{assignment.name}/{file}": stub.encode() for file, stub in stubs.items()}

@@ -22,6 +22,7 @@ from autograder.files import write_atomically
 from autograder.parallel import Progress
 
 MAX_ATTEMPTS = 5
+MAX_SAME_MISS = 3  # what misses in this many draws is not bad luck
 
 
 class Change(NamedTuple):
@@ -109,9 +110,10 @@ def _draw_until_sound(
         misses = [verdict for verdict in verdicts if verdict.misses]
         blamed = {phase for verdict in misses for phase in verdict.unlucky}
         waiting = [phase for phase in seeds if phase in blamed]
-        # What misses in three draws is not bad luck.
         missed.update(verdict.name for verdict in misses)
-        hopeless = any(not v.unlucky & set(seeds) or missed[v.name] >= 3 for v in misses)
+        hopeless = any(
+            not v.unlucky & set(seeds) or missed[v.name] >= MAX_SAME_MISS for v in misses
+        )
         if not misses or hopeless or max(attempts[phase] for phase in waiting) >= MAX_ATTEMPTS:
             return misses
 

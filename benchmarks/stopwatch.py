@@ -1,6 +1,6 @@
 """Runs `grade`, and adds up the CPU time that goes to student code and to replaying it.
 
-    python benchmarks/stopwatch.py FOLDER batch ...
+    python benchmarks/stopwatch.py FOLDER [--forget] batch ...
 
 Each process keeps its sum in a mapped file in FOLDER, since a confined worker can open none.
 The stopwatches' own cost falls to the grader.
@@ -73,6 +73,13 @@ def time_replay(folder: str) -> None:
     Reference.__call__ = timed_answer
 
 
+def forget_verdicts() -> None:
+    """As if no two submissions ever gave the same answer."""
+    from autograder.engine.recent import Recent
+
+    Recent.keep = lambda _, key, value: value
+
+
 def main() -> None:
     from autograder.__main__ import main as grade
     from autograder.sandbox import launch
@@ -80,6 +87,9 @@ def main() -> None:
     folder = sys.argv.pop(1)
     os.environ.update(launch.ONE_THREAD)
     time_replay(folder)
+    if sys.argv[1] == "--forget":
+        del sys.argv[1]
+        forget_verdicts()
     setting_up = f"exec(open({__file__!r}).read(), ours := dict(__name__='stopwatch'))\n"
     setting_up += f"ours['time_student_code']({folder!r})\n"
     launch._BOOT = launch._BOOT.replace("server.{entry}", setting_up + "server.{entry}")

@@ -1,6 +1,5 @@
 """Writes a suite's record: runs its checks on the reference, and keeps what they ask."""
 
-import copy
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,6 +17,7 @@ from autograder.engine.trials import fill_row
 from autograder.errors import CourseError
 from autograder.files import write_atomically
 from autograder.parallel import Progress, run_all
+from autograder.sandbox.calling import pack
 
 Asked = dict[str, dict[str, tuple[Question, Any]]]  # by function, then by the question's key
 
@@ -66,18 +66,22 @@ def questions_asked(assignment: Assignment, phase: Phase) -> Asked:
 
     def work() -> Asked:
         asked: Asked = {}
+        record = session.suites[phase].record
+        cases = {c: pack(c.arguments) for name in record.names("case") for c in record.cases(name)}
+        lent: list[tuple[Any, bytes]] = []  # each answer, and how it was when the check got it
         for check in session.checks:
 
             def answer(question: Question, function: str = check.function) -> Any:
                 value = question.put_to(right)
                 if not question.live:
                     asked.setdefault(function, {})[question.key] = (question, value)
+                    lent.append((value, pack(value)))
                 elif phase == "public":
                     raise CourseError(
                         f"{assignment.suite(phase)}: a public check uses reference.live, which "
                         "the handout cannot answer. Move the check to hidden/."
                     )
-                return copy.deepcopy(value)  # the check may change it
+                return value
 
             with session.bench.using(in_process(right), answer):
                 trials = session.run(check)
@@ -89,6 +93,13 @@ def questions_asked(assignment: Assignment, phase: Phase) -> Asked:
                     f"{assignment.folder / check.name} fails the reference solution: "
                     f"{why.strip()}\nMend the check or the solution."
                 )
+            lent.extend((t.case.arguments, cases[t.case]) for t in trials if t.case)
+            if any(pack(value) != before for value, before in lent):
+                raise CourseError(
+                    f"{assignment.folder / check.name} changes its case or an answer of "
+                    "`reference`, which the next submission would then meet. Change a copy."
+                )
+            lent.clear()
         return asked
 
     return session.host(work)

@@ -14,7 +14,7 @@ from json import JSONEncoder, loads
 from numbers import Real
 from typing import Any
 
-from numpy import asarray, bool_, float32, float64, frombuffer, generic, int32, int64, ndarray
+from numpy import asarray, float32, float64, frombuffer, generic, int64, ndarray
 
 HEADER = struct.Struct("<II")
 MAX_TEXT_BYTES = 2_000_000
@@ -25,7 +25,7 @@ _MAX_COLLISIONS = 16  # keys can be chosen to collide, which makes building a di
 
 _MAX_DIMENSIONS = 32
 _SCALARS = {type(None), bool, int, float, str}
-_NUMPY_SCALARS = {bool_: bool, int32: int, int64: int, float32: float, float64: float}
+_NUMBERS = {int: int, int64: int, float: float, float64: float, float32: float}
 _DTYPES = {"b": "?", "i": "<i8", "u": "<i8", "f": "<f8"}
 _to_json = JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -68,8 +68,8 @@ class _Encoder:
         kind = type(value)
         if kind in _SCALARS:
             return value
-        if kind in _NUMPY_SCALARS:
-            return _NUMPY_SCALARS[kind](value)
+        if kind in _NUMBERS:
+            return _NUMBERS[kind](value)
         if depth > MAX_DEPTH:
             raise Unsendable(f"it is nested more than {MAX_DEPTH} deep")
         if kind is list:
@@ -94,8 +94,10 @@ class _Encoder:
         self.items += len(items)
         if len(items) > limit or self.items > MAX_TEXT_BYTES // 2:
             raise Unsendable("it is far larger than any right answer")
-        if _SCALARS.issuperset(map(type, items)):
+        if (kinds := set(map(type, items))) <= _SCALARS:
             return list(items)
+        if kinds <= _NUMBERS.keys():  # such as thousands of actions, picked by argmax
+            return [_NUMBERS[type(item)](item) for item in items]
         return [v if type(v) in _SCALARS else self.flatten(v, depth + 1) for v in items]
 
     def _array(self, value: Any, depth: int) -> Any:

@@ -292,3 +292,23 @@ def test_a_sleeper_is_noticed_where_every_process_is_said_to_be_running(monkeypa
     with pytest.raises(client.Stopped) as stopped:
         next(worker.ask(None, 0.1))
     assert stopped.value.reason == "idle"
+
+
+def test_a_later_worker_runs_the_same_code_and_shows_its_lines(tmp_path):
+    """It gets the file as the first worker compiled it."""
+    more = f"1 / 0\ndef {NEXT}(n, c):\n    return c / (n - n)"
+    run = grade_warm(with_body(tmp_path, "pass", more), VICTIM, NEXT, "q_update")
+    assert (run.score, run.failing, run.output.count("was skipped")) == (4, {VICTIM, NEXT}, 1)
+    assert "return c / (n - n)" in run.rows(NEXT)[0]["output"]
+
+
+def test_a_file_too_large_to_hand_on_compiled_is_compiled_again(tmp_path):
+    folder = with_body(tmp_path, "pass", f"TEXT = '{'x' * 600_000}'")
+    run = grade_warm(folder, VICTIM, NEXT)
+    assert (run.score, run.failing) == (2, {VICTIM})
+
+
+def test_a_function_that_disturbs_numpy_and_passes_is_followed_by_a_new_worker(tmp_path):
+    body = "np.seterr(all='raise')\nreturn Q.max(1), Q.argmax(1)"
+    more = f"def {NEXT}(n, c):\n    return c / (c + n) + np.exp(np.float64(-9999))"
+    assert_full_marks(grade_warm(with_body(tmp_path, body, more), VICTIM, NEXT), 4)

@@ -1,0 +1,58 @@
+"""Each call gets arguments of its own, equal to the check's."""
+
+import numpy as np
+import pytest
+
+from autograder.engine.bench import Bench
+from autograder.engine.expect import Wrong
+from autograder.engine.replies import Reply
+from autograder.rl.worlds import RESET, ScriptedWorld
+from autograder.sandbox.calling import call, pack
+
+TABLE = np.arange(6.0).reshape(2, 3)
+
+
+@pytest.mark.parametrize(
+    "array",
+    [
+        TABLE, TABLE.T, TABLE[:, ::2], TABLE > 2, TABLE.astype(int), TABLE.astype("f4"),
+        TABLE.astype(">f8"), TABLE.astype(object), np.array(1.5), np.zeros((0, 3)),
+        np.broadcast_to(1.0, (2, 2)), np.array(["text"]),
+    ],
+)  # fmt: skip
+def test_an_array_arrives_equal_and_writable(array):
+    got, _ = call(lambda a: a, pack((array,)), None)
+    assert (got.shape, got.tolist(), got.flags.writeable) == (array.shape, array.tolist(), True)
+    assert (got.dtype.kind, got.itemsize) == (array.dtype.kind, array.itemsize)
+
+
+def test_repeated_calls_share_only_the_generator():
+    def spoil(array, rows, rng):
+        array += 1
+        rows[0].append(0)
+        return array.sum(), len(rows[0]), rng.random()
+
+    answers, _ = call(spoil, pack((np.zeros(2), [[]], np.random.default_rng(1))), 3)
+    assert answers == [(2, 1, draw) for draw in np.random.default_rng(1).random(3)]
+
+
+def test_a_function_without_arguments_can_be_repeated():
+    assert call(lambda: 7, pack(()), 2) == ([7, 7], [])
+
+
+def test_each_watched_run_has_a_world_and_a_log_of_its_own():
+    actions = iter([1, 0])
+
+    def act(world):
+        world.reset()
+        return world.step(next(actions))[1]
+
+    bench = Bench(lambda request: Reply(*call(act, *request.packed()[1:])), None)
+    runs = bench.student.act.watch_many(2, ScriptedWorld(1, 2, [0], [(0, 2.5, True, False)]))
+    assert runs == [(2.5, [[RESET, 1]]), (2.5, [[RESET, 0]])]
+
+
+@pytest.mark.parametrize(("value", "logs"), [([], []), (None, []), ([1], [[]]), ([1, 2], [[]])])
+def test_a_forged_reply_cannot_leave_a_run_out(value, logs):
+    with pytest.raises(Wrong):
+        Bench(lambda _: Reply(value, logs), None).student.act.watch_many(2)

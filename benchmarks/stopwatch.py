@@ -43,10 +43,10 @@ def time_student_code(folder: str) -> None:
 
     stopwatch, run, walk_stack = Stopwatch(folder, "student"), calling._run, worker.walk_stack
 
-    def timed_run(function, calls):
+    def timed_run(function, calls, copied):
         calls = list(calls)  # copying the arguments is the grader's work
         with stopwatch:
-            return run(function, calls)
+            return run(function, calls, copied)
 
     def walk_hung_stack(frame):
         stopwatch.__exit__()

@@ -48,14 +48,17 @@ class Runner:
 
     def start_function(self, function: str, after_failure: bool) -> None:
         """A worker is kept only while nothing suggests that it could harm the next function."""
-        worker = self._worker
-        if worker and self._has_run and self._loaded == self.manifest.file_of(function):
-            with contextlib.suppress(Stopped):
-                if not after_failure:
-                    match next(worker.ask(Inspect(), self.limits.cpu_seconds, _ROOM_PER_CALL)):
-                        case ["inspected", False]:
-                            return
+        same_file = self._loaded == self.manifest.file_of(function)
+        if self._has_run and (after_failure or not same_file or not self._is_unchanged()):
             self.close()
+
+    def _is_unchanged(self) -> bool:
+        assert self._worker
+        with contextlib.suppress(Stopped):
+            match next(self._worker.ask(Inspect(), self.limits.cpu_seconds, _ROOM_PER_CALL)):
+                case ["inspected", False]:
+                    return True
+        return False
 
     def close(self) -> None:
         if self._worker:

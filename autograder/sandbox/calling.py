@@ -3,7 +3,8 @@
 import copyreg
 import functools
 import pickle
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
+from copy import deepcopy
 from io import BytesIO
 from itertools import repeat
 from typing import Any
@@ -12,6 +13,7 @@ from numpy import dtype, ndarray
 from numpy.random import Generator
 
 _SHARED = (type(None), bool, int, float, str, Generator)  # a generator must run on
+_MUTABLE = {ndarray, list, tuple, dict, set}  # a tuple may hold any of the others
 _USUAL_TYPES = {dtype(name): name for name in ("?", "i8", "f8")}
 
 
@@ -48,21 +50,25 @@ def call(function: Callable[..., Any], packed: bytes, times: int | None) -> tupl
     """Returns the answer, and the log of each argument that keeps one. Of each call, if many."""
     arguments = _unpack(packed)
     if times is None:
-        return _run(function, [arguments])[0], _logs(arguments)
+        return _run(function, [arguments], ())[0], _logs(arguments)
     columns = [_copies(argument, times) for argument in arguments]
     calls: Iterable[Any] = zip(*columns, strict=True) if columns else repeat((), times)
     if not _logs(arguments):
-        return _run(function, calls), []
+        return _run(function, calls, _MUTABLE), []
     calls = list(calls)
-    return _run(function, calls), list(map(_logs, calls))
+    return _run(function, calls, _MUTABLE), list(map(_logs, calls))
 
 
 def _logs(arguments: tuple[Any, ...]) -> list[Any]:
     return [argument.grader_log for argument in arguments if hasattr(argument, "grader_log")]
 
 
-def _run(function: Callable[..., Any], calls: Iterable[tuple[Any, ...]]) -> list[Any]:
-    return [function(*arguments) for arguments in calls]
+def _run(function: Callable[..., Any], calls: Iterable[Any], copied: Container[type]) -> list[Any]:
+    """Answers of the `copied` types are kept as they were, whatever a later call does to them."""
+    return [
+        deepcopy(value) if type(value := function(*arguments)) in copied else value
+        for arguments in calls
+    ]
 
 
 def _copies(value: Any, times: int) -> Iterable[Any]:

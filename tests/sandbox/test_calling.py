@@ -36,6 +36,12 @@ def test_repeated_calls_share_only_the_generator():
     assert answers == [(2, 1, draw) for draw in np.random.default_rng(1).random(3)]
 
 
+def test_a_function_may_use_one_array_for_all_its_answers():
+    buffer = np.zeros(1)
+    answers, _ = call(lambda: np.add(buffer, 1, out=buffer), pack(()), 3)
+    assert np.ravel(answers).tolist() == [1, 2, 3]
+
+
 def test_a_function_without_arguments_can_be_repeated():
     assert call(lambda: 7, pack(()), 2) == ([7, 7], [])
 

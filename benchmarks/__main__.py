@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks import commands, faults, speed, steadiness
+from benchmarks import commands, faults, saves, speed, steadiness
 from benchmarks.measure import CORES
 from benchmarks.rig import Rig, table
 
@@ -19,17 +19,18 @@ PARTS = {
     "batch": speed.batch,
     "footprint": speed.footprint,
     "commands": commands.commands,
+    "saves": saves.saves,
     "proofs": commands.proofs,
     "faults": faults.faults,
     "steadiness": steadiness.steadiness,
 }
-TIMING = list(PARTS)[:5]
+TIMING = list(PARTS)[:6]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", help=f"of {', '.join(PARTS)}; timing is the first five; default: all"
+        "parts", nargs="*", help=f"of {', '.join(PARTS)}; timing is the first six; default: all"
     )
     parser.add_argument("--repeat", type=int, default=7, help="runs to take a median of")
     parser.add_argument("--class-size", type=int, default=200, help="for batch and steadiness")

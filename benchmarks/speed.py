@@ -2,8 +2,6 @@
 
 import csv
 import functools
-import json
-import signal
 import statistics
 import subprocess
 import sys
@@ -11,11 +9,10 @@ import time
 from pathlib import Path
 
 from benchmarks.graders import GRADERS, Bellmark, GradescopeUtils, Otter
-from benchmarks.measure import CORES, Cost, interleaved, measure, reap, start
+from benchmarks.measure import CORES, Cost, interleaved, measure, start
 from benchmarks.rig import Rig, grade_right, table
+from benchmarks.saves import watching
 from benchmarks.workload import POINTS, WORKLOADS, right_submission, write_files
-
-_PATIENCE_SECONDS = 120
 
 
 def cold(rig: Rig) -> None:
@@ -53,38 +50,25 @@ def _distinct(number: int) -> dict[str, str]:
 
 def watch(rig: Rig) -> None:
     ours, peer = rig.grader(Bellmark), rig.grader(GradescopeUtils)
-    submission, results = write_files(rig.folder(), _distinct(0)), rig.folder() / "results.json"
-
-    def verdict_after(files: dict[str, str]) -> float:
-        began = time.perf_counter()
-        write_files(submission, files)
-        while not results.exists():
-            if time.perf_counter() - began > _PATIENCE_SECONDS:
-                sys.exit("grade local --watch gave no verdict.")
-            time.sleep(0.002)
-        seconds = time.perf_counter() - began
-        if json.loads(results.read_text())["score"] != POINTS:
-            sys.exit("grade local --watch did not give the right submission full marks.")
-        results.unlink()
-        time.sleep(0.3)  # nobody saves again at once
-        return seconds
-
+    submission = write_files(rig.folder(), _distinct(0))
     grade_right(peer)
     times: dict[str, list[float]] = {"both files": [], "one file": [], peer.name: []}
-    watcher = start([ours.program, "local", submission, "--watch", "--json", results], ours.folder)
-    try:
-        verdict_after({})
+    with watching(ours.program, submission, ours.folder) as save:
+
+        def seconds_after(files: dict[str, str]) -> float:
+            seconds, score = save(files)
+            if score != POINTS:
+                sys.exit("grade local --watch did not give the right submission full marks.")
+            return seconds
+
         for turn in range(1, rig.repeat + 1):
-            times["both files"].append(verdict_after(_distinct(turn)))
+            times["both files"].append(seconds_after(_distinct(turn)))
             times["one file"].append(
-                verdict_after({"learning.py": _distinct(-turn)["learning.py"]})
+                seconds_after({"learning.py": _distinct(-turn)["learning.py"]})
             )
             began = time.perf_counter()  # `measure` would wait for the watcher too
             start(peer.command(submission), write_files(rig.folder(), _distinct(turn))).wait()
             times[peer.name].append(time.perf_counter() - began)
-    finally:
-        watcher.send_signal(signal.SIGINT)
-        reap()
     both, one, theirs = map(statistics.median, times.values())
     rows = [
         ("Bellmark, both files changed", _beside(both, both)),

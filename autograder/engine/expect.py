@@ -12,6 +12,7 @@ from autograder.sandbox.wire import cells
 
 TOLERANCE = 1e-4
 _SPARE_ENTRIES = 2000
+_NUMERIC = (np.ndarray, np.generic, int, float)
 Floats = NDArray[np.float64]
 
 
@@ -82,6 +83,8 @@ def expect_close(
     `working` takes the index of the wrong entry, and writes out the sum behind it.
     """
     wanted = np.asarray(expected, dtype=float)
+    if _plainly_close(got, wanted, tolerance):
+        return
     if not np.isfinite(wanted).all():
         raise NoAnswer(f"the reference's {name} is not finite")
     values = as_array(got, wanted.shape, name)
@@ -103,6 +106,14 @@ def expect_close(
         )
 
 
+def _plainly_close(got: Any, wanted: Floats, tolerance: float) -> bool:
+    """A quick yes for the usual right answer. NaN and infinity never get one."""
+    if type(got) is float and not wanted.shape:
+        return abs(got - float(wanted)) < tolerance
+    is_alike = type(got) is np.ndarray and got.shape == wanted.shape and got.dtype == float
+    return is_alike and bool(np.abs(got - wanted).max(initial=0) < tolerance)
+
+
 def entry(name: str, index: tuple[int, ...]) -> str:
     return f"{name}[{', '.join(map(str, index))}]" if index else name
 
@@ -117,13 +128,15 @@ def _found(got: Any) -> str:
 
 def _numbers(value: Any, room: float) -> Any:
     """Nested lists of numbers. Strings and None, which numpy would convert, are refused."""
-    if isinstance(value, np.ndarray | np.generic | int | float):
+    if isinstance(value, _NUMERIC):
         return value
     if not isinstance(value, list | tuple | dict):
         raise TypeError
     if len(value) > room:
         raise ValueError
     items = _by_index(value) if isinstance(value, dict) else value
+    if {int, float}.issuperset(map(type, items)):
+        return items
     return [v if type(v) in (int, float) else _numbers(v, room / len(items)) for v in items]
 
 

@@ -21,6 +21,9 @@ class Step(NamedTuple):
     truncated: bool
 
 
+_new_step = functools.partial(tuple.__new__, Step)  # half the cost of Step(...)
+
+
 @functools.cache
 def generator(seed: int = 0) -> np.random.Generator:
     """The `rng` that a check hands over. Only copies of it are drawn from."""
@@ -33,9 +36,9 @@ def relive(world: Any, logs: list[Any], steps: int | None) -> list[Step]:
     `steps` is how many there must be. None allows as many as the world does.
     """
     world = dataclasses.replace(world)
-    moves = range(RESET, world.action_space.n)
+    moves = set(range(RESET, world.action_space.n))
     match logs:
-        case [list(log)] if all(type(move) is int and move in moves for move in log):
+        case [list(log)] if set(map(type, log)) <= {int} and moves.issuperset(log):
             if log and log[0] != RESET:
                 raise Wrong("It stepped before it called env.reset.")
         case _:
@@ -65,7 +68,7 @@ def relive(world: Any, logs: list[Any], steps: int | None) -> list[Step]:
             )
         else:
             s_next, r, terminated, truncated, _ = world.step(move)
-            taken.append(Step(s, move, r, s_next, terminated, truncated))
+            taken.append(_new_step((s, move, r, s_next, terminated, truncated)))
             s = s_next
     return taken
 

@@ -159,13 +159,13 @@ class SimulatedWorld(World):
         return self.starts[int(self._random.random() * len(self.starts))]
 
     def _move(self, state: int, action: int) -> Transition:
-        if (state, action) not in self._tables:
+        if not (table := self._tables.get((state, action))):
             outcomes = self.mdp.outcomes(state, action)
-            self._tables[state, action] = (
+            table = self._tables[state, action] = (
                 list(accumulate(p for p, _, _ in outcomes[:-1])),
                 [(t, r, bool(self.mdp.terminal[t])) for _, t, r in outcomes],
             )
-        thresholds, results = self._tables[state, action]
+        thresholds, results = table
         following, reward, terminated = results[bisect(thresholds, self._random.random())]
         return following, reward, terminated, self._episode_steps >= self.episode_limit
 

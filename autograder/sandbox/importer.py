@@ -91,11 +91,11 @@ class Importer:
         for statement in statements:
             self._execute(*statement, vars(module))
 
-    def _execute(self, line: int, is_inert: bool, code: CodeType, names: dict[str, Any]) -> None:
+    def _execute(self, line: int, is_plain: bool, code: CodeType, names: dict[str, Any]) -> None:
         place = (code.co_filename, line)
         if place in self.request.skip:
             return self._lose(code, place, "It did not finish.")
-        if not is_inert:
+        if not is_plain:
             self.announce(*place)
         functions = {f: names[f] for f in self.request.functions if callable(names.get(f))}
         try:

@@ -11,7 +11,6 @@ import contextlib
 import csv
 import os
 import re
-import resource
 import shutil
 import subprocess
 import sys
@@ -29,11 +28,10 @@ from autograder.course.layout import Assignment, load_assignment
 from autograder.engine.grader import Grader, with_grader
 from autograder.engine.intake import Submission
 from autograder.engine.solution import Solutions
-from autograder.sandbox.syscalls import prctl
 from benchmarks import stopwatch
+from benchmarks.measure import adopt_orphans, children_cpu
 
 ROOT = Path(__file__).resolve().parent.parent
-PR_SET_CHILD_SUBREAPER = 36
 PLANNING, LEARNING = "policy_iteration", "q_learning"
 MISTAKES = (
     "stops-when-policy-holds", "bootstraps-past-terminal", "in-place-sweep", "argmax-for-max",
@@ -128,7 +126,7 @@ def score_of(grader: Grader, kind: Kind) -> float:
 def run_batch(course: Path, arguments: list[Path | str]) -> tuple[float, float, float]:
     """Wall seconds, CPU seconds, and the peak megabytes of the command and its grading forks."""
     command = [sys.executable, stopwatch.__file__, *arguments]
-    before, started = _children_cpu(), time.monotonic()
+    before, started = children_cpu(), time.monotonic()
     already = set(psutil.Process().children())
     process = subprocess.Popen(command, cwd=course, stdout=subprocess.DEVNULL)
     main = psutil.Process(process.pid)
@@ -142,12 +140,7 @@ def run_batch(course: Path, arguments: list[Path | str]) -> tuple[float, float, 
         sys.exit(f"grade batch exited with {process.returncode}")
     for orphan in set(psutil.Process().children()) - already:  # the fork servers
         os.waitpid(orphan.pid, 0)
-    return wall, _children_cpu() - before, peak / 2**20
-
-
-def _children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    return wall, children_cpu() - before, peak / 2**20
 
 
 def misgraded(output: Path, expected: list[float]) -> list[str]:
@@ -177,7 +170,7 @@ def measure(folder: Path, sizes: list[int], cpu_seconds: float | None, forget: b
     scores = with_grader(
         assignment, lambda g: {name: score_of(g, kind) for name, kind in used.items()}, hidden=True
     )
-    prctl(PR_SET_CHILD_SUBREAPER, 1)  # so that the time of orphaned processes is counted
+    adopt_orphans()
     print(f"Limit: {assignment.manifest.limits.cpu_seconds:g} CPU s a call. CPU s a submission:")
     print("class  right scores  wall s  peak MB     all  student  replay  grader's own")
     all_right = True

@@ -1,7 +1,6 @@
 """What a command costs, counting every process that it starts. Linux only."""
 
 import contextlib
-import ctypes
 import os
 import resource
 import statistics
@@ -12,6 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
+
+from autograder.sandbox.syscalls import prctl
 
 CORES = len(os.sched_getaffinity(0))
 # Bellmark holds BLAS to one thread, which halves numpy's import. The peers get the same.
@@ -29,15 +30,20 @@ class Cost(NamedTuple):
     megabytes: float = 0
 
 
+def adopt_orphans() -> None:
+    """So that the CPU time of processes that outlive their parent is counted too."""
+    prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+
 def start(command: Sequence[Any], cwd: Path, **options: Any) -> "subprocess.Popen[bytes]":
-    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # its orphans become ours
+    adopt_orphans()
     quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     return subprocess.Popen(list(map(str, command)), cwd=cwd, env=ENVIRONMENT, **quiet, **options)
 
 
 def measure(command: Sequence[Any], cwd: Path, memory: bool = False, **options: Any) -> Cost:
     """Wall time ends with the command. Sampling `memory` disturbs it, so time another run."""
-    cpu, began, peak = _children_cpu(), time.perf_counter(), 0
+    cpu, began, peak = children_cpu(), time.perf_counter(), 0
     process = start(command, cwd, **options)
     try:
         while memory and process.poll() is None:
@@ -47,7 +53,7 @@ def measure(command: Sequence[Any], cwd: Path, memory: bool = False, **options: 
         wall = time.perf_counter() - began
     finally:
         reap()
-    return Cost(wall, _children_cpu() - cpu, status, peak / 1e6)
+    return Cost(wall, children_cpu() - cpu, status, peak / 1e6)
 
 
 def reap() -> None:
@@ -77,7 +83,7 @@ def interleaved(runs: dict[str, Callable[[], Cost]], repeat: int) -> dict[str, C
     }
 
 
-def _children_cpu() -> float:
+def children_cpu() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 

@@ -59,10 +59,8 @@ def time_replay(folder: str) -> None:
     """In the grader: the reference's run over a submission's own steps."""
     from autograder.engine.answers import Reference
 
-    answer, stopwatch_of = (
-        Reference.__call__,
-        functools.cache(lambda _: Stopwatch(folder, "replay")),
-    )
+    answer = Reference.__call__
+    stopwatch_of = functools.cache(lambda pid: Stopwatch(folder, "replay"))  # one for each fork
 
     def timed_answer(reference, question):
         if not question.live:

@@ -31,7 +31,8 @@ class PlannedCase:
         digest = b"" if isinstance(result, CallFailed) else result.digest
         if digest in self.passes:
             return self.passes.keep(digest, self.passes[digest])
-        ask_anew, as_foreseen = bench.ask, []
+        ask_anew = bench.ask
+        as_foreseen: list[bool] = []  # for each call that it makes; `result` serves only the first
 
         def ask(request: Request) -> Reply:
             as_foreseen.append(request.packed() == self.request)

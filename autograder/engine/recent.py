@@ -1,13 +1,13 @@
 """Verdicts that serve the next submission too, in a space that does not grow with the class."""
 
 from collections.abc import Hashable
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
 
-class Recent(dict[K, V], Generic[K, V]):
+class Recent(dict[K, V]):
     def __init__(self, size: int) -> None:
         self.size = size
 

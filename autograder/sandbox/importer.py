@@ -11,7 +11,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from autograder.sandbox.experiments import bound_by, experiments
-from autograder.sandbox.parsing import is_plain_definition, parse, remember_lines
+from autograder.sandbox.parsing import Problem, is_plain_definition, parse, remember_lines
 from autograder.sandbox.protocol import Load, Source
 
 # The parent that lets `from . import helpers` work in a file that is in no package.
@@ -27,8 +27,8 @@ class Importer:
         self.announce = announce
         self.labels = {source.label for sources in request.modules.values() for source in sources}
         self.packages = {name.rpartition(".")[0] for name in request.modules}
-        self.unparsed: list[tuple[str, int, str]] = []
-        self.failed: list[tuple[str, int, str]] = []
+        self.unparsed: list[Problem] = []
+        self.failed: list[Problem] = []
         self.lost: dict[str, str] = {}  # why a name that the code sets is not there
         self.compiled = ""  # the module's statements, to spare later workers the parsing
 

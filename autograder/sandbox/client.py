@@ -17,6 +17,7 @@ MAX_THREADS = 64
 _IDLE_FACTOR = 2  # of the CPU limit, for a worker that sleeps or waits
 _WALL_FACTOR = 30  # the backstop, far enough out that load does not reach it
 _START_SECONDS = 20
+_LEAST_LIMIT = 2 * TICK_SECONDS  # a tick or two tells nothing; the worker times less itself
 
 
 class Stopped(Exception):
@@ -114,7 +115,7 @@ class _Meter:
     """Looks at the worker once a tick. Counting ticks leaves out time spent suspended."""
 
     def __init__(self, worker: Worker, limit: float) -> None:
-        self.worker, self.limit = worker, limit
+        self.worker, self.limit = worker, max(limit, _LEAST_LIMIT)
         self.next_tick = time.monotonic() + TICK_SECONDS
         self.waited = self.idle = self.used = 0.0
         self.last_reading: float | None = None

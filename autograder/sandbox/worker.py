@@ -50,13 +50,13 @@ class _Worker:
         self.replies = open(writing, "wb", closefd=False)  # noqa: SIM115
         self.sending = allocate_lock()
         self.deadline = math.inf
-        self.is_late = False
         self.labels: set[str] = set()
         self.prints = Prints()
 
     def serve(self, guards: list[str], exposed: list[str]) -> None:
+        self.outermost = sys._getframe()
         self.send(["ready", os.getpid(), guards, exposed])
-        start_new_thread(self.watch_clock, (sys._getframe(),))
+        start_new_thread(self.watch_clock, ())
         site.setquit()
         seeding.take_over_entropy()
         while True:
@@ -73,22 +73,30 @@ class _Worker:
     def send(self, reply: list[Any]) -> None:
         frame = encode(reply)
         with self.sending:
-            if self.is_late and reply[:2] != ["failed", "timeout"]:
-                return  # one request gets one answer
+            self.end_if_late()  # between two looks at the clock, too
             self.deadline = math.inf
-            self.replies.write(frame)
-            self.replies.flush()
+            self.write(frame)
 
-    def watch_clock(self, outermost: FrameType) -> None:
-        """Says where an endless loop is. The grader keeps its own clock, in case we cannot."""
-        while not self.is_late:
+    def write(self, frame: bytes) -> None:
+        self.replies.write(frame)
+        self.replies.flush()
+
+    def watch_clock(self) -> None:
+        """The grader keeps its own clock, in case this thread never gets to run."""
+        while True:
             sleep(0.05)
             with self.sending:
-                self.is_late = process_time() >= self.deadline
+                self.end_if_late()
+
+    def end_if_late(self) -> None:
+        """Says where an endless loop is. The caller keeps the lock, so no other answer follows."""
+        if process_time() < self.deadline:
+            return
         try:
             stacks = [list(walk_stack(frame))[::-1] for frame in sys._current_frames().values()]
-            stack = next(s for s in stacks if any(frame is outermost for frame, _ in s))
-            self.send(["failed", "timeout", "", self.own_frames(stack), self.prints.take()])
+            stack = next(s for s in stacks if any(frame is self.outermost for frame, _ in s))
+            frames = self.own_frames(stack)
+            self.write(encode(["failed", "timeout", "", frames, self.prints.take()]))
         finally:
             _exit(0)
 
@@ -101,7 +109,6 @@ class _Worker:
         self.labels = importer.labels
         seeding.reseed(0)
         self.module = importer.load()
-        self.deadline = math.inf
         self.prints.take()
         self.as_loaded = _shared_state()
         self.send(["loaded", importer.unparsed[:20], importer.failed[:20], importer.compiled])

@@ -9,10 +9,13 @@ import sys
 import zipfile
 
 import pytest
+from miniature import write_course
 from support import ROOT, SOLUTION, copy_course, edit, grade, grade_local, submission
 
+from autograder.authoring.regen import regenerate
 from autograder.course.layout import load_assignment
 from autograder.engine.record import Record
+from autograder.parallel import no_progress
 
 
 @pytest.fixture
@@ -53,10 +56,15 @@ def test_a_stale_record_is_refused(course, command):
     assert not (course / "out.zip").exists()
 
 
-def test_a_reference_that_loses_points_is_refused(course):
-    edit(course / "assignments/mdp/assignment.yaml", "cpu_seconds: 3", "cpu_seconds: 0.000001")
-    run = grade("build", cwd=course)
-    assert (run.status, "does not get full marks" in run.output) == (2, True)
+def test_a_reference_that_loses_points_is_refused(tmp_path):
+    """Its answers are right, but it uses a package that a submission may not."""
+    check = "@weight(4)\ndef test_it(student):\n    assert student.double(1) == 2"
+    assignment = write_course(tmp_path, check)
+    edit(assignment.solution / "m.py", "return", "import yaml; return")
+    regenerate(assignment, {}, no_progress, certify=False)
+    run = grade("build", cwd=tmp_path)
+    assert (run.status, "does not get full marks" in run.output) == (2, True), run.output
+    assert not list(tmp_path.glob("*.zip"))
 
 
 def test_stubs_that_earn_points_are_refused(course):

@@ -24,7 +24,7 @@ Statement = tuple[int, bool, CodeType]  # its line, whether it is a plain defini
 class Importer:
     def __init__(self, request: Load, announce: Callable[[str, int], None]) -> None:
         self.request = request
-        self.announce = announce
+        self.announce: Callable[[str, int], None] | None = announce
         self.labels = {source.label for sources in request.modules.values() for source in sources}
         self.packages = {name.rpartition(".")[0] for name in request.modules}
         self.unparsed: list[Problem] = []
@@ -32,7 +32,8 @@ class Importer:
         self.lost: dict[str, str] = {}  # why a name that the code sets is not there
         self.compiled = ""  # the module's statements, to spare later workers the parsing
 
-    def load(self) -> ModuleType:
+    def load(self) -> tuple[ModuleType, list[Problem], list[Problem]]:
+        """Returns the module, the sources that do not parse, and the statements that failed."""
         sys.meta_path.insert(0, self)
         name = self.request.module
         module = sys.modules[name] = ModuleType(name)
@@ -44,7 +45,10 @@ class Importer:
             if len(data := marshal.dumps(statements)) < _MAX_COMPILED_BYTES:
                 self.compiled = b2a_base64(data).decode()
         self._run(module, sources, statements)
-        return module
+        # A file that a function imports later is part of that call, and has its time limit.
+        self.announce = None
+        loaded, self.unparsed, self.failed = (module, self.unparsed, self.failed), [], []
+        return loaded
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if not self._asked_by_submission():
@@ -95,14 +99,14 @@ class Importer:
         place = (code.co_filename, line)
         if place in self.request.skip:
             return self._lose(code, place, "It did not finish.")
-        if not is_plain:
+        if self.announce and not is_plain:
             self.announce(*place)
         functions = {f: names[f] for f in self.request.functions if callable(names.get(f))}
         try:
             exec(code, names)
         except BaseException as error:
             reason = f"It raised {describe(error)}"
-            if not self.cause_of(error):  # one skipped import need not be reported on every use
+            if not self._unset_by(error):  # one skipped import need not be reported on every use
                 self.failed.append((*place, reason))
             self._lose(code, place, reason)
         for name in (name for name in functions if not callable(names.get(name))):
@@ -114,6 +118,15 @@ class Importer:
             self.lost[name] = f"{place[0]}, line {place[1]} sets {name}, but was skipped. {reason}"
 
     def cause_of(self, error: BaseException) -> str:
+        """What went wrong in importing, if that lies behind an error in a call."""
+        is_from_module = type(error) is AttributeError and type(error.obj) is ModuleType
+        if not (type(error) is ImportError or is_from_module):
+            return self._unset_by(error)
+        causes = [f"{label}, line {line}: {reason}" for label, line, reason in self.unparsed[:1]]
+        causes += [f"{label}, line {line} was skipped. {why}" for label, line, why in self.failed]
+        return "\n".join(causes[:3])
+
+    def _unset_by(self, error: BaseException) -> str:
         """The skipped statement behind a NameError, if there is one."""
         return self.lost.get(str(error.name), "") if type(error) is NameError else ""
 

@@ -108,10 +108,10 @@ class _Worker:
         importer = self.importer = Importer(request, announce)
         self.labels = importer.labels
         seeding.reseed(0)
-        self.module = importer.load()
+        self.module, unparsed, failed = importer.load()
         self.prints.take()
         self.as_loaded = _shared_state()
-        self.send(["loaded", importer.unparsed[:20], importer.failed[:20], importer.compiled])
+        self.send(["loaded", unparsed[:20], failed[:20], importer.compiled])
 
     def call(self, request: Calls, arguments: bytes, times: int | None) -> None:
         function = vars(self.module).get(request.function)

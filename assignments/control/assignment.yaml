@@ -49,6 +49,8 @@ cases:
     - {kind: terminated episodes, steps: 12, states: 3, actions: 2, terminals: 1, episode_limit: 20}
     - {kind: truncated episodes, steps: 30, states: 4, actions: 3, episode_limit: 3, untried: true}
     - {kind: all rewards negative, steps: 60, states: 3, actions: 2, terminals: 1, episode_limit: 8, rewards: [-6, -2]}
+    - {kind: every tried action costs, steps: 9, states: 2, actions: 5, episode_limit: 9, untried: true, rewards: [-6, -2]}
+    - {kind: gamma near 1, steps: 7, states: 2, actions: 1, episode_limit: 9, rewards: [2, 6], gamma: 0.993}
     - {kind: long trace, steps: 200, states: 6, actions: 3, terminals: 2, episode_limit: 6}
   rows:
     - {kind: three actions, actions: 3, best: 1, epsilon: [0.22, 0.38]}
@@ -85,18 +87,22 @@ cases:
     - {kind: hugely negative rewards, path: 0 0 0 0 0 X 1 0 T, rewards: [-9e11, -1e11]}
     - {kind: three actions, path: 1 1 0 1 0, actions: 3, states: 2}
   corridors:
-    - {kind: mostly exploring, actions: 3, epsilon: [0.81, 0.84], steps: 800, ending: terminated, count: 2}
+    # At 1/2, an inverted epsilon is the same. At 2/3, exploring only the others is all chance.
+    - {kind: mostly exploring, actions: 3, epsilon: [0.56, 0.58], steps: 2400, ending: terminated}
     - {kind: all rewards negative, actions: 4, epsilon: [0.16, 0.24], steps: 400, ending: truncated, best_pays: -2}
+    - {kind: epsilon 0, actions: 9, epsilon: 0, steps: 200, ending: terminated, count: 2}
   walks:
     - {kind: greedy on the edge, learner: q_learning, epsilon: 0, episodes: 2, episode_limit: 20}
     - {kind: truncated episodes, learner: expected_sarsa, epsilon: 0, episodes: 3, episode_limit: 4}
     - {kind: exploring on the edge, learner: q_learning, epsilon: [0.22, 0.28], episodes: 50, episode_limit: 12}
     - {kind: exploring the safe way, learner: expected_sarsa, epsilon: [0.72, 0.78], episodes: 80, episode_limit: 9}
+    - {kind: one long episode, learner: q_learning, shuns_the_goal: true, epsilon: 0, episodes: 1, episode_limit: 1100}
 
 hidden_cases:
   # Never truncated, so that all of SARSA's choices but the last can be seen.
   whole_episodes:
     - {kind: short episodes, steps: 250, epsilon: [0.62, 0.78], family: random, states: 4, actions: 3, terminals: 1, gamma: [0.61, 0.69]}
     - {kind: cliff, steps: 400, epsilon: [0.22, 0.34], family: cliff, fall: [-60, -30], gamma: [0.91, 0.94]}
+    - {kind: one long episode, steps: 1100, epsilon: [0.42, 0.58], family: random, states: 3, actions: 2, gamma: [0.52, 0.58]}
   cut_episodes:
     - {kind: truncated episodes, steps: 200, episode_limit: 5, epsilon: [0.22, 0.34], family: random, states: 5, actions: 3, rewards: [-6, -1], gamma: [0.52, 0.58]}

@@ -66,9 +66,11 @@ def loose_tol(dice, reference, tol, **options):
     return {"mdp": mdp, "tol": tol}
 
 
-def logs(dice, reference, steps, states, actions, episode_limit, untried=False, **options):
+def logs(
+    dice, reference, steps, states, actions, episode_limit, untried=False, gamma=None, **options
+):
     """A random walker's trace. Rewards are noisy, so that their mean differs from any one."""
-    gamma = unusual(dice, 0.42, 0.78)
+    gamma = gamma or unusual(dice, 0.42, 0.78)
     mdp = random_mdp(dice, gamma, states, actions, **options)
     env = SimulatedWorld(mdp, _open_states(mdp), episode_limit, steps, dice.seed())
     trace = []
@@ -82,8 +84,10 @@ def logs(dice, reference, steps, states, actions, episode_limit, untried=False, 
     pairs, triples = ({(s, a, t)[:size] for s, a, _, t, _ in trace} for size in (2, 3))
     if not len(pairs) < len(triples) < steps:
         raise Redraw("no action has two outcomes, or no outcome happens twice")
-    if untried and len(pairs) == len(env.starts) * actions:
-        raise Redraw("every action was tried")
+    if untried and len(pairs) == len({s for s, _ in pairs}) * actions:
+        raise Redraw("no state has both a tried action and an untried one")
+    if gamma > 0.9 and len(pairs) < states * actions:
+        raise Redraw("an untried action would end the rewards early")
     require_no_borderline(reference.plan_in_estimate(trace, states, actions, gamma)[0][2])
     return {"trace": trace, "n_states": states, "n_actions": actions, "gamma": gamma}
 
@@ -159,7 +163,7 @@ def corridors(dice, reference, actions, epsilon, steps, ending, best_pays=20):
     return _run(dice, env, _one_hot(mdp), 0.01, float(pick(dice, epsilon)))
 
 
-def walks(dice, reference, learner, epsilon, episodes, episode_limit):
+def walks(dice, reference, learner, epsilon, episodes, episode_limit, shuns_the_goal=False):
     """Q is what one of the learners made of a small cliff."""
     mdp = cliff_mdp(dice, 0.9, columns=5, fall=(-60, -30))
     mdp.R[mdp.R == -1] = dice.number(-1.9, -1.1, 0.1)
@@ -174,7 +178,7 @@ def walks(dice, reference, learner, epsilon, episodes, episode_limit):
     env = SimulatedWorld(mdp, start, episode_limit, episodes * episode_limit, 0)
     return {
         "env": env,
-        "Q": Q.round(2),
+        "Q": (-Q if shuns_the_goal else Q).round(2),
         "epsilon": float(pick(dice, epsilon)),
         "episodes": episodes,
     }

@@ -98,6 +98,7 @@ cases:
     - {kind: epsilon 1, states: 2, actions: 7, epsilon: 1, best: 2}
     - {kind: tied best actions, states: 3, actions: 5, epsilon: [0.31, 0.38], best: [1, 3], draws: 1000}
     - {kind: little exploring, states: 5, actions: 4, epsilon: [0.03, 0.04], best: 0}
+    - {kind: an untried action is best, states: 3, actions: 4, epsilon: 0, best: 2, untried: true, draws: 50}
   # A path lists the states in turn. T ends an episode by termination, X by truncation.
   traces:
     - {kind: three steps, path: 0 1 0 1, actions: 3}
@@ -124,6 +125,7 @@ cases:
 # Sets for the hidden suite alone. One with the name of a set above takes its place there.
 hidden_cases:
   worlds:
+    - {kind: epsilon 0, steps: 24, episode_limit: 9, epsilon: 0, family: random, states: 2, actions: 5, gamma: [0.41, 0.48], rewards: [1, 6]}
     - {kind: short episodes, steps: 300, episode_limit: 4, epsilon: [0.66, 0.78], family: random, states: 4, actions: 3, terminals: 1, gamma: [0.61, 0.69]}
     - {kind: long episodes, steps: 700, episode_limit: 260, epsilon: [0.22, 0.34], family: random, states: 5, actions: 4, gamma: [0.71, 0.78], rewards: [-6, -1]}
     - {kind: grid, steps: 600, episode_limit: 15, epsilon: [0.12, 0.18], family: grid, slip: [0.14, 0.36], living: [-0.3, -0.05], gamma: [0.91, 0.94]}

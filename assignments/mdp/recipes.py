@@ -175,7 +175,9 @@ def updates(
     }  # fmt: skip
 
 
-def choices(dice, reference, states, actions, epsilon, best, values=USUAL_VALUES, draws=1500):
+def choices(
+    dice, reference, states, actions, epsilon, best, values=USUAL_VALUES, draws=1500, untried=False
+):
     Q = draw_values(dice, (states, actions), values)
     s = 1 + dice.integer(states - 1)
     best = np.atleast_1d(best)
@@ -183,6 +185,8 @@ def choices(dice, reference, states, actions, epsilon, best, values=USUAL_VALUES
     others = np.delete(Q[s], best)
     if Q[s, best[0]] <= others.max() or len(set(others)) < len(others):
         raise Redraw("another action is best, or two tie")
+    if untried:
+        Q[s] = (Q[s] - Q[s].max()).round(6)
     if Q[s - 1].argmax() in best or Q.argmax() // actions == s:
         raise Redraw("the wrong row would give the same choice")
     return {"Q": Q, "s": s, "epsilon": float(pick(dice, epsilon)), "draws": draws}

@@ -1,0 +1,69 @@
+"""Model-written mistakes that have no name, and show only on an unusual case, still lose points."""
+
+import functools
+
+import pytest
+from support import ROOT
+
+from autograder.course.layout import load_assignment
+from autograder.engine.grader import with_grader
+from autograder.engine.intake import Submission
+from autograder.engine.solution import Solutions
+
+EPSILONS = {
+    "a default for an epsilon of 0": "epsilon or 0.1",
+    "explores a share too much": "epsilon + epsilon / len(Q[s])",
+    "explores while any value is 0": "epsilon if Q[s].all() else 1",
+    "epsilon decays slowly": "epsilon * 0.9995**env.steps_taken",
+}
+LOOPS = [("control", "expected_sarsa"), ("control", "sarsa"), ("mdp", "q_learning")]
+
+# The assignment, the function, and a change to its text.
+MISTAKES = {
+    **{
+        f"{function}: {name}": (assignment, function, " s, epsilon, rng)", f" s, {new}, rng)")
+        for assignment, function in LOOPS
+        for name, new in EPSILONS.items()
+    },
+    "at most 1,000 sweeps": ("control", "plan_from_trace", "ends)))", "ends)), 1e-8, 1000)"),
+    "untried actions are shunned": (
+        "control", "plan_from_trace", "    ends =",
+        "    tried = _tally(trace, n_states, n_actions)[0].any(axis=2)\n"
+        "    R[~tried & tried.any(axis=1, keepdims=True)] = -1e6\n    ends =",
+    ),
+    "a walk of at most 1,000 steps": (
+        "control", "average_return", "or truncated):", "or truncated or len(rewards) == 1000):",
+    ),
+    **{
+        f"{function}: episodes of at most 1,000 steps": (
+            assignment, function, "if terminated or truncated",
+            "if terminated or truncated or env._episode_steps == 1000",
+        )
+        for assignment, function in [*LOOPS, ("control", "linear_q_learning")]
+    },
+    "a greedy choice is random while any value is 0": (
+        "mdp", "epsilon_greedy", "< epsilon", "< epsilon or not Q[s].all()",
+    ),
+}  # fmt: skip
+
+
+@functools.cache
+def reports(name):
+    assignment = load_assignment(name, ROOT)
+    right = Solutions(assignment).sources
+
+    def report(grader, function, old, new):
+        module = assignment.manifest.file_of(function).removesuffix(".py")
+        before, start, rest = right[module].partition(f"def {function}(")
+        assert old in rest
+        sent = Submission.of_sources(right | {module: before + start + rest.replace(old, new)})
+        return grader.grade(sent, only=[function], trusted=True)
+
+    own = {mistake: change for mistake, (a, *change) in MISTAKES.items() if a == name}
+    return with_grader(assignment, lambda g: {m: report(g, *own[m]) for m in own}, hidden=True)
+
+
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_it_gives_a_wrong_answer(mistake):
+    outcomes = {row.outcome for row in reports(MISTAKES[mistake][0])[mistake].rows}
+    assert outcomes - {"passed"} == {"wrong"}

@@ -13,6 +13,7 @@ _ADVICE = {
     "EOFError": "Nobody is there to answer input() during grading.",
     "RecursionError": "Does a function call itself without end? A loop has no such limit.",
     "SystemExit": "Return the answer, and do not call exit().",
+    "PermissionError": "Graded code may not use sockets, other programs or files of others.",
     "BdbQuit": "Nobody is there to work a debugger during grading.",
 }
 

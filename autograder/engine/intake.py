@@ -2,9 +2,11 @@
 
 import io
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from autograder.course.layout import Assignment
+from autograder.engine.attachments import named_files, read_attachments
 from autograder.engine.choosing import Chooser
 from autograder.engine.codefiles import CodeFiles, Sources, is_code
 from autograder.engine.filetree import MAX_ZIP_BYTES, FileTree, Refused, folder_tree, zip_tree
@@ -16,12 +18,13 @@ from autograder.sandbox.protocol import Source
 
 @dataclass
 class Submission:
-    """Source code only. Nothing in it is on the grader's import path."""
+    """Its code, and the files that the code names. Nothing in it is on the grader's import path."""
 
     modules: dict[str, Sources] = field(default_factory=dict)
     paths: dict[str, str] = field(default_factory=dict)  # required file to where it was found
     problems: dict[str, str] = field(default_factory=dict)  # required file to why it was not
     notes: list[str] = field(default_factory=list)
+    attachments: dict[str, bytes] = field(default_factory=dict)
     skips_experiments: bool = False  # from the start, and not only once one has been slow
 
     @classmethod
@@ -68,6 +71,12 @@ def gather(tree: FileTree, assignment: Assignment, only: PurePosixPath | None = 
     packages = assignment.manifest.packages
     for path in chosen.values():
         add_helpers(submission.modules, code.sources(path), path.parent, code, packages)
+    named = named_files(tree, chain(*submission.modules.values()), chosen.values())
+    if only is None:
+        submission.attachments = read_attachments(tree, named)
+    elif left_out := [str(path) for path in named if not is_code(path)]:
+        # What lies beside a single file may be the grading person's own.
+        tree.note(f"To let your code open {listing(left_out[:4])}, give their folder.")
     return submission
 
 
@@ -82,6 +91,8 @@ def submission_of_cells(cells: Sources, folder: Path, assignment: Assignment) ->
     try:
         code = CodeFiles(folder_tree(folder, max_depth=1))
         add_helpers(submission.modules, cells, PurePosixPath(), code, assignment.manifest.packages)
+        named = named_files(code.tree, chain(*submission.modules.values()), ())
+        submission.attachments = read_attachments(code.tree, named)
     except Refused as refusal:
         submission.notes.append(f"No file beside the notebook could be imported. {refusal}")
     return submission

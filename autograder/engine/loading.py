@@ -78,8 +78,9 @@ class Loader:
         skip = frozenset(self._fatal_statements)
         way = (file, skip, self._skips_experiments)
         request = Load(
-            module, self.submission.modules, self.manifest.packages, self.manifest.files[file],
-            skip, self._skips_experiments, seconds, self._compiled.get(way, ""),
+            module, self.submission.modules, self.submission.attachments, self.manifest.packages,
+            self.manifest.files[file], skip, self._skips_experiments, seconds,
+            self._compiled.get(way, ""),
         )  # fmt: skip
         place = None
         try:

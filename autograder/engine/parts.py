@@ -16,6 +16,7 @@ class Part(NamedTuple):
 
     functions: tuple[str, ...]
     code: frozenset[tuple[str, tuple[Source, ...]]]  # each module that they can import
+    attachments: frozenset[tuple[str, bytes]]
     intake: str  # where their files were found, and what was said of them
 
 
@@ -28,6 +29,7 @@ def parts_of(submission: Submission, manifest: Manifest) -> list[Part]:
         Part(
             tuple(function for file in files for function in manifest.files[file]),
             frozenset((name, submission.modules[name]) for file in files for name in reach[file]),
+            frozenset(submission.attachments.items()),
             repr((submission.paths, submission.problems, submission.notes)),
         )
         for files in ([list(modules)] if joined else [[file] for file in modules])

@@ -3,14 +3,16 @@
 import builtins
 import importlib
 import marshal
+import posixpath
 import sys
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import CodeType, ModuleType
 from typing import Any
 
 from autograder.sandbox.experiments import bound_by, experiments
+from autograder.sandbox.folders import lay_out
 from autograder.sandbox.parsing import Problem, is_plain_definition, parse, remember_lines
 from autograder.sandbox.protocol import Load, Source
 
@@ -21,12 +23,24 @@ _MAX_COMPILED_BYTES = 500_000  # to fit in a reply
 Statement = tuple[int, bool, CodeType]  # its line, whether it is a plain definition, its code
 
 
+class _Loader(SourceFileLoader):
+    """Its base class is what lets `importlib.resources` and `pkgutil` find a package's files."""
+
+    def __init__(self, name: str, path: str, run: Callable[[ModuleType], None]) -> None:
+        super().__init__(name, path)
+        self._run = run
+
+    def exec_module(self, module: ModuleType) -> None:
+        self._run(module)
+
+
 class Importer:
     def __init__(self, request: Load, announce: Callable[[str, int], None]) -> None:
         self.request = request
         self.announce: Callable[[str, int], None] | None = announce
         self.labels = {source.label for sources in request.modules.values() for source in sources}
         self.packages = {name.rpartition(".")[0] for name in request.modules}
+        self._libraries = {*sys.stdlib_module_names, *request.packages}
         self.unparsed: list[Problem] = []
         self.failed: list[Problem] = []
         self.lost: dict[str, str] = {}  # why a name that the code sets is not there
@@ -34,6 +48,7 @@ class Importer:
 
     def load(self) -> tuple[ModuleType, list[Problem], list[Problem]]:
         """Returns the module, the sources that do not parse, and the statements that failed."""
+        self._files = lay_out(self.request)
         sys.meta_path.insert(0, self)
         name = self.request.module
         module = sys.modules[name] = ModuleType(name)
@@ -51,13 +66,12 @@ class Importer:
         return loaded
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if not self._asked_by_submission():
-            return None
-        own = _own_name(name)
-        is_package = not own or any(f"{p}.".startswith(f"{own}.") for p in self.packages)
-        if own in self.request.modules or (is_package and own not in sys.stdlib_module_names):
-            return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
-        if path is None and name not in {*sys.stdlib_module_names, *self.request.packages}:
+        is_library = name.partition(".")[0] in self._libraries
+        if is_library and not self._asked_by_submission():
+            return None  # a file of the submission may share a library's name
+        if spec := self._own_spec(name):
+            return spec
+        if path is None and not is_library and self._asked_by_submission():
             allowed = " and ".join([*self.request.packages, "the standard library"])
             raise ModuleNotFoundError(
                 f"{name} is not among your files, and this assignment allows only {allowed}",
@@ -65,8 +79,22 @@ class Importer:
             )
         return None
 
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
+    def _own_spec(self, name: str) -> ModuleSpec | None:
+        own = _own_name(name)
+        is_folder = not own or any(f"{p}.".startswith(f"{own}.") for p in self.packages)
+        if own not in self.request.modules and (not is_folder or own in sys.stdlib_module_names):
+            return None
+        file = self._file_of(name)
+        spec = ModuleSpec(name, _Loader(name, file, self.exec_module), origin=file)
+        if is_folder or file.endswith("/__init__.py"):
+            spec.submodule_search_locations = [posixpath.dirname(file)]
+        return spec
+
+    def _file_of(self, name: str) -> str:
+        own = _own_name(name)
+        if own in self.request.modules:
+            return self._files.get(own, f"./{own}.py")
+        return posixpath.join(".", *own.split("."), "__init__.py")
 
     def exec_module(self, module: ModuleType) -> None:
         sources = self.request.modules.get(_own_name(module.__name__), ())
@@ -85,13 +113,13 @@ class Importer:
     def _run(
         self, module: ModuleType, sources: tuple[Source, ...], statements: list[Statement]
     ) -> None:
-        module.__file__ = f"{module.__name__}.py"
-        module.__package__ = module.__package__ or _PARENT
-        module.__spec__ = None
+        module.__file__ = self._file_of(module.__name__)
+        if not module.__package__:
+            module.__package__, module.__spec__ = _PARENT, None
         if any(source.is_cell for source in sources):
             vars(builtins).setdefault("display", print)
         for source in sources:
-            remember_lines(source)
+            remember_lines(source, module.__file__)
         for statement in statements:
             self._execute(*statement, vars(module))
 

@@ -31,11 +31,12 @@ def parse(source: Source, problems: list[Problem]) -> Iterator[tuple[ast.stmt, C
             problems.append(_problem(source, error))
 
 
-def remember_lines(source: Source) -> None:
-    """For tracebacks, since there is no file to read them from."""
+def remember_lines(source: Source, *other_names: str) -> None:
+    """For tracebacks and `inspect`, since there is no file to read them from."""
     text = _text_of(source)
     lines = [f"{line}\n" for line in text.split("\n")]  # splitlines splits at more than Python
-    linecache.cache[source.label] = (len(text), None, lines, source.label)
+    for name in (source.label, *other_names):
+        linecache.cache[name] = (len(text), None, lines, name)
 
 
 def _text_of(source: Source) -> str:

@@ -9,6 +9,7 @@ class Source(NamedTuple):
     label: str
     code: bytes
     is_cell: bool = False
+    path: str = ""  # of its file, within the submission
 
 
 class Load(NamedTuple):
@@ -16,6 +17,7 @@ class Load(NamedTuple):
 
     module: str
     modules: dict[str, tuple[Source, ...]]
+    attachments: dict[str, bytes]  # files for the code to open, by their path
     packages: list[str]
     functions: list[str]  # the graded ones of this module
     skip: frozenset[tuple[str, int]]  # (label, line) of statements that ended an earlier worker

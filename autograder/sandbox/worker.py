@@ -114,8 +114,7 @@ class _Worker:
         self.send(["loaded", unparsed[:20], failed[:20], importer.compiled])
 
     def call(self, request: Calls, arguments: bytes, times: int | None) -> None:
-        function = vars(self.module).get(request.function)
-        if not callable(function):
+        if not callable(function := self.function_named(request.function)):
             self.send(["failed", "missing", self.importer.lost.get(request.function, ""), [], ""])
             return
         ran: set[str] = set()
@@ -139,6 +138,12 @@ class _Worker:
             outcome = "todo" if isinstance(error, NotImplementedError) else "error"
             message = f"{describe(error)}\n{self.importer.cause_of(error)}".strip()
             self.send(["failed", outcome, message, frames, self.prints.take()])
+
+    def function_named(self, name: str) -> Any:
+        names = vars(self.module)
+        if name not in names and "__getattr__" in names:  # its code, so it runs within the call
+            return lambda *arguments: getattr(self.module, name)(*arguments)
+        return names.get(name)
 
     def changed(self) -> bool:
         try:

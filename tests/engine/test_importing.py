@@ -1,9 +1,15 @@
 """A submission's files load as they would under plain Python."""
 
 import pytest
-from support import submission
+from small_class import write_files, write_zip
+from support import ROOT, SOLUTION, grade_local, submission
 from warm import grade_warm
 
+from autograder.course.layout import load_assignment
+from autograder.engine.intake import read_submission
+from autograder.engine.parts import parts_of
+
+MDP = load_assignment("mdp", ROOT)
 HELPER = "import math\nONE = 1\ndef rate(n, c):\n    return ONE * c / (c + n)\n"
 WAYS_IN = [
     "from rates import rate",
@@ -39,3 +45,99 @@ def test_a_fault_in_a_file_that_a_function_imports_is_shown(tmp_path, way_in, he
     run = grade_rate(tmp_path, way_in, helper)
     assert run.score == 0
     assert cause in " ".join(run.rows("learning_rate")[0]["output"].split())
+
+
+SETTINGS = {"settings/one.txt": "1", "one.txt": "1"}
+PACKAGE = {"lib/__init__.py": "", "lib/one.txt": "1"}
+# Code that sets ONE, and the files that it needs.
+SET_UPS = {
+    "the working folder": ("ONE = np.loadtxt('one.txt')", SETTINGS),
+    "pathlib": ("ONE = int(Path(__file__).resolve().with_name('one.txt').read_text())", SETTINGS),
+    "os.path": ("ONE = np.loadtxt(os.path.dirname(__file__) + '/settings/one.txt')", SETTINGS),
+    "a whole folder": ("ONE = len(os.listdir('settings'))", SETTINGS),
+    "the folder above": ("ONE = np.loadtxt('../one.txt')", {"../one.txt": "1"}),
+    "beside a helper": (
+        "import sys; sys.path.append('src')\nfrom loader import ONE",
+        {"src/one.txt": "1", "src/loader.py": "ONE = int(open(__file__[:-9] + 'one.txt').read())"},
+    ),
+    "a log beside a helper": (
+        "from lib.log import ONE",
+        {"lib/log.py": "ONE = open(__file__[:-6] + 'run.log', 'w').write('x')"},
+    ),
+    "importlib.resources": (
+        "from importlib.resources import files\nONE = int((files('lib') / 'one.txt').read_text())",
+        PACKAGE,
+    ),
+    "pkgutil": ("import pkgutil\nONE = int(pkgutil.get_data('lib', 'one.txt'))", PACKAGE),
+    "a package that lists itself": (
+        "from lib import ONE",
+        {
+            "lib/__init__.py": "import pkgutil\nONE = len(list(pkgutil.iter_modules(__path__)))",
+            "lib/unnamed.py": "",
+        },
+    ),
+    "a library that imports a helper": (
+        "import pkgutil\nONE = pkgutil.resolve_name('rates:ONE')", {"rates.py": HELPER},
+    ),
+    "a script run by its name": (
+        "import runpy\nONE = runpy.run_path('part 2.py')['ONE']", {"part 2.py": HELPER},
+    ),
+    "its own source": (
+        "import inspect\nclass A: pass\nONE = inspect.getsource(A).count('class A')", {},
+    ),
+    "a module's __getattr__": (
+        "ONE = 1\ndef __getattr__(name): return {'learning_rate': rate}[name]", {},
+    ),
+}  # fmt: skip
+
+
+def needing(folder, set_up, files):
+    code = f"import os, numpy as np\nfrom pathlib import Path\n{set_up}\n"
+    code += "def rate(n, c):\n    return ONE * c / (c + n)\n"
+    code += "" if "__getattr__" in set_up else "learning_rate = rate"
+    return write_files(folder, files | {"q_learning.py": code, "policy_iteration.py": ""})
+
+
+@pytest.mark.parametrize("posix", [True, False])
+@pytest.mark.parametrize("name", SET_UPS)
+def test_code_finds_the_files_that_came_with_it(tmp_path, name, posix):
+    needing(tmp_path / "sent" / "hw 3", *SET_UPS[name])
+    run = grade_warm(tmp_path / "sent", "learning_rate", posix=posix)
+    assert (run.score, "Note" in run.output) == (2, False), run.output
+
+
+def test_only_named_files_are_handed_over_and_no_link_is_followed(tmp_path):
+    folder = needing(tmp_path, "'one.txt', 'link.txt'", SETTINGS | {"report.pdf": ""})
+    (folder / "link.txt").symlink_to(SOLUTION / "q_learning.py")
+    assert read_submission(folder, MDP).attachments.keys() == SETTINGS.keys()
+
+
+def test_a_single_file_gets_nothing_that_lies_beside_it(tmp_path):
+    folder = needing(tmp_path / "home", *SET_UPS["the working folder"])
+    run = grade_local(tmp_path, folder / "q_learning.py", "-q", "learning_rate")
+    assert run.score == 0
+    assert "To let your code open one.txt, give their folder" in " ".join(run.output.split())
+
+
+@pytest.mark.parametrize(
+    ("files", "note"),
+    [
+        ({"data/big": "x" * 1_000_001}, "data/big is larger than the limit"),
+        ({f"data/{n}": "x" * 900_000 for n in range(9)}, "data/6 and others were left out"),
+        ({f"data/{n:03}": "" for n in range(300)}, "data/200 and others were left out"),
+        ({"data/a": "", "data/a/b": "", f"data/{'x' * 300}": ""}, ""),
+    ],
+)
+def test_files_that_cannot_be_handed_over_cost_nothing(tmp_path, files, note):
+    code = (needing(tmp_path, "ONE = 1; 'data'", {}) / "q_learning.py").read_text("utf-8")
+    sent = write_zip(tmp_path / "sent.zip", files | {"q_learning.py": code})
+    run = grade_warm(sent, "learning_rate")
+    assert (run.score, note in run.output) == (2, True), run.output
+
+
+def test_a_changed_data_file_is_graded_afresh(tmp_path):
+    folder = needing(tmp_path, *SET_UPS["the working folder"])
+    before = read_submission(folder, MDP)
+    after = read_submission(write_files(folder, {"one.txt": "2"}), MDP)
+    assert repr(before) != repr(after)  # what a batch goes by
+    assert set(parts_of(before, MDP.manifest)).isdisjoint(parts_of(after, MDP.manifest))

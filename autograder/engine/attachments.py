@@ -1,0 +1,42 @@
+"""Finds the files of a submission that its code may open, such as a config.json."""
+
+import re
+from collections.abc import Collection, Iterable
+from pathlib import PurePosixPath
+
+from autograder.engine.codefiles import MAX_SEARCHED, MAX_SOURCE_BYTES, MAX_TOTAL_BYTES
+from autograder.engine.filetree import FileTree, Refused
+from autograder.sandbox.protocol import Source
+
+_ENDS_OF_A_NAME = re.compile(r"""['"/\\\n]""")
+
+
+def named_files(
+    tree: FileTree, sources: Iterable[Source], graded: Collection[PurePosixPath]
+) -> list[PurePosixPath]:
+    """Those whose name, or a folder's, stands in a string. Most submissions have none."""
+    if not (others := [path for path in tree.openers if path not in graded]):
+        return []
+    names: set[str] = set()
+    for source in sources:
+        names.update(_ENDS_OF_A_NAME.split(source.code.decode(errors="replace")))
+        if b"__path__" in source.code:  # a package that lists its own files
+            names.add(PurePosixPath(source.path).parent.name)
+    names -= {folder for path in graded for folder in path.parts[:-1]}
+    return [path for path in others if not names.isdisjoint(path.parts)]
+
+
+def read_attachments(tree: FileTree, paths: list[PurePosixPath]) -> dict[str, bytes]:
+    attachments: dict[str, bytes] = {}
+    for count, path in enumerate(paths):
+        if count == MAX_SEARCHED or sum(map(len, attachments.values())) > MAX_TOTAL_BYTES:
+            tree.note(
+                f"{path} and others were left out: your code names more than {MAX_SEARCHED} "
+                f"files, or {MAX_TOTAL_BYTES:,} bytes of them. Send only what it needs."
+            )
+            break
+        try:
+            attachments[str(path)] = tree.read(path, MAX_SOURCE_BYTES)
+        except Refused as refusal:
+            tree.note(str(refusal))
+    return attachments

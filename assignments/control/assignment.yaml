@@ -87,10 +87,11 @@ cases:
     - {kind: hugely negative rewards, path: 0 0 0 0 0 X 1 0 T, rewards: [-9e11, -1e11]}
     - {kind: three actions, path: 1 1 0 1 0, actions: 3, states: 2}
   corridors:
-    # At 1/2, an inverted epsilon is the same. At 2/3, exploring only the others is all chance.
-    - {kind: mostly exploring, actions: 3, epsilon: [0.56, 0.58], steps: 2400, ending: terminated}
+    - {kind: mostly exploring, actions: 3, epsilon: [0.81, 0.84], steps: 800, ending: terminated}
     - {kind: all rewards negative, actions: 4, epsilon: [0.16, 0.24], steps: 400, ending: truncated, best_pays: -2}
     - {kind: epsilon 0, actions: 9, epsilon: 0, steps: 200, ending: terminated, count: 2}
+    # At 1/2, an inverted epsilon is the same. At 2/3, exploring only the others is all chance.
+    - {kind: long run, actions: 3, epsilon: [0.56, 0.58], steps: 2400, ending: terminated}
   walks:
     - {kind: greedy on the edge, learner: q_learning, epsilon: 0, episodes: 2, episode_limit: 20}
     - {kind: truncated episodes, learner: expected_sarsa, epsilon: 0, episodes: 3, episode_limit: 4}

@@ -1,4 +1,4 @@
-"""Model-written mistakes that have no name, and show only on an unusual case, still lose points."""
+"""Model-written mistakes that show only on an unusual case, or only in a loop, lose points."""
 
 import functools
 
@@ -41,6 +41,11 @@ MISTAKES = {
         )
         for assignment, function in [*LOOPS, ("control", "linear_q_learning")]
     },
+    "a loop explores the other actions only": (
+        "control", "linear_q_learning", "choose_action(features @ w, s, epsilon, rng)",
+        "((features[s] @ w).argmax() + (rng.random() < epsilon) * "
+        "rng.integers(1, len(features[s]))) % len(features[s])",
+    ),
     "a greedy choice is random while any value is 0": (
         "mdp", "epsilon_greedy", "< epsilon", "< epsilon or not Q[s].all()",
     ),
@@ -67,3 +72,9 @@ def reports(name):
 def test_it_gives_a_wrong_answer(mistake):
     outcomes = {row.outcome for row in reports(MISTAKES[mistake][0])[mistake].rows}
     assert outcomes - {"passed"} == {"wrong"}
+
+
+def test_a_known_mistake_in_a_loops_own_choice_is_named_in_public():
+    rows = reports("control")["a loop explores the other actions only"].rows
+    named = {id for row in rows if row.phase == "public" for id in row.mistakes}
+    assert named == {"explores-only-non-greedy"}

@@ -9,13 +9,16 @@ from autograder.engine.filetree import FileTree, Refused
 from autograder.sandbox.protocol import Source
 
 _ENDS_OF_A_NAME = re.compile(r"""['"/\\\n]""")
+# Gradescope or staff may have put these beside the code, with the hidden checks' feedback in them.
+_WITHHELD = {"results.json", "metadata.yml", "submission_metadata.yml", "submission_metadata.json"}
 
 
 def named_files(
     tree: FileTree, sources: Iterable[Source], graded: Collection[PurePosixPath]
 ) -> list[PurePosixPath]:
     """Those whose name, or a folder's, stands in a string. Most submissions have none."""
-    if not (others := [path for path in tree.openers if path not in graded]):
+    others = [path for path in tree.openers if path not in graded and path.name not in _WITHHELD]
+    if not others:
         return []
     names: set[str] = set()
     for source in sources:

@@ -106,8 +106,10 @@ def test_code_finds_the_files_that_came_with_it(tmp_path, name, posix):
     assert (run.score, "Note" in run.output) == (2, False), run.output
 
 
-def test_only_named_files_are_handed_over_and_no_link_is_followed(tmp_path):
-    folder = needing(tmp_path, "'one.txt', 'link.txt'", SETTINGS | {"report.pdf": ""})
+def test_unnamed_files_links_and_earlier_results_are_not_handed_over(tmp_path):
+    others = dict.fromkeys(["report.pdf", "results.json", "metadata.yml"], "")
+    names = "'one.txt', 'link.txt', 'results.json', 'metadata.yml'"
+    folder = needing(tmp_path, names, SETTINGS | others)
     (folder / "link.txt").symlink_to(SOLUTION / "q_learning.py")
     assert read_submission(folder, MDP).attachments.keys() == SETTINGS.keys()
 

@@ -25,6 +25,7 @@ cases:
     - {kind: rare outcomes, family: random, states: 5, actions: 2, gamma: [0.86, 0.89], rare: 0.0005}
     - {kind: many actions, family: random, states: 4, actions: 9, outcomes: 3, terminals: 1, gamma: [0.22, 0.29]}
     - {kind: grid, family: grid, slip: [0.14, 0.36], living: [-0.3, -0.05], gamma: [0.91, 0.94]}
+    - {kind: states that only look terminal, family: random, states: 3, actions: 2, gamma: [0.61, 0.69], rewards: [-6, -1], absorbing: true}
   first_sweeps:
     - {kind: one iteration, iterations: 1, family: random, states: 3, actions: 2, gamma: [0.81, 0.84]}
     - {kind: two iterations, iterations: 2, family: random, states: 4, actions: 3, gamma: [0.71, 0.78]}
@@ -43,6 +44,7 @@ cases:
     - {kind: loose tol, tol: 0.05, family: random, states: 3, actions: 2, gamma: [0.52, 0.58], rewards: [-6, -1]}
     - {kind: loose tol, tol: 0.8, family: random, states: 2, actions: 2, gamma: [0.86, 0.89], rewards: [1, 6]}
     - {kind: loose tol, tol: 0.1, family: random, states: 7, actions: 3, gamma: [0.71, 0.78], self_loops: true, terminals: 2}
+    - {kind: settled at once, tol: 30, at_once: true, family: random, states: 4, actions: 3, gamma: [0.81, 0.84]}
   logs:
     - {kind: six steps, steps: 6, states: 2, actions: 1, episode_limit: 9}
     - {kind: actions never tried, steps: 8, states: 3, actions: 2, episode_limit: 9, untried: true}
@@ -52,6 +54,9 @@ cases:
     - {kind: every tried action costs, steps: 9, states: 2, actions: 5, episode_limit: 9, untried: true, rewards: [-6, -2]}
     - {kind: gamma near 1, steps: 7, states: 2, actions: 1, episode_limit: 9, rewards: [2, 6], gamma: 0.993}
     - {kind: long trace, steps: 200, states: 6, actions: 3, terminals: 2, episode_limit: 6}
+    - {kind: no reward at first, steps: 16, unpaid: 13, states: 2, actions: 2, episode_limit: 20}
+    - {kind: states never reached, steps: 6, states: 2, unseen: 2, actions: 1, episode_limit: 9}
+    - {kind: hundreds of visits, steps: 1200, states: 2, actions: 1, episode_limit: 50}
   rows:
     - {kind: three actions, actions: 3, best: 1, epsilon: [0.22, 0.38]}
     - {kind: two actions, actions: 2, best: 0, epsilon: [0.62, 0.78]}
@@ -61,6 +66,7 @@ cases:
     - {kind: all actions tied, actions: 3, best: [0, 1, 2], epsilon: [0.12, 0.38], values: 0}
     - {kind: epsilon 0, actions: 4, best: 2, epsilon: 0}
     - {kind: epsilon 1, actions: 7, best: 4, epsilon: 1}
+    - {kind: a best value of 0 by a narrow lead, actions: 3, best: 1, epsilon: [0.22, 0.38], narrow: true}
   updates:
     - {kind: ordinary step, states: 2, actions: 3, count: 2}
     - {kind: terminated step, states: 2, actions: 3, terminated: true, count: 2}
@@ -69,6 +75,9 @@ cases:
     - {kind: self-loop, states: 3, actions: 4, self_loop: true}
     - {kind: tied best actions, states: 3, actions: 5, tied: true}
     - {kind: many actions, states: 5, actions: 8}
+    - {kind: the same state and action again, states: 2, actions: 3, self_loop: true, same_action: true}
+    - {kind: a value of 0 among others, states: 2, actions: 3, values: [1, 6], untried: true}
+    - {kind: epsilon 0, states: 2, actions: 3, epsilon: 0}
   weights:
     - {kind: ordinary step, states: 2, actions: 3, size: 2, count: 2}
     - {kind: terminated step, states: 3, actions: 2, size: 3, terminated: true}
@@ -77,6 +86,7 @@ cases:
     - {kind: one feature, states: 3, actions: 2, size: 1}
     - {kind: as many features as actions, states: 4, actions: 4, size: 4}
     - {kind: many features, states: 2, actions: 3, size: 7}
+    - {kind: a best value of 0, states: 2, actions: 3, size: 2, values: [-3, -0.5], features: [0.1, 2], blank: true}
   # A path lists the states in turn. T ends an episode by termination, X by truncation.
   scripts:
     - {kind: one episode, path: 0 1 0 1 2 T}
@@ -96,7 +106,7 @@ cases:
     - {kind: greedy on the edge, learner: q_learning, epsilon: 0, episodes: 2, episode_limit: 20}
     - {kind: truncated episodes, learner: expected_sarsa, epsilon: 0, episodes: 3, episode_limit: 4}
     - {kind: exploring on the edge, learner: q_learning, epsilon: [0.22, 0.28], episodes: 50, episode_limit: 12}
-    - {kind: exploring the safe way, learner: expected_sarsa, epsilon: [0.72, 0.78], episodes: 80, episode_limit: 9}
+    - {kind: exploring the safe way, learner: expected_sarsa, epsilon: [0.72, 0.78], episodes: 120, episode_limit: 6}
     - {kind: one long episode, learner: q_learning, shuns_the_goal: true, epsilon: 0, episodes: 1, episode_limit: 1100}
 
 hidden_cases:

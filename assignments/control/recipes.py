@@ -14,6 +14,7 @@ from autograder.rl.generators import (
     draw_mdp,
     draw_utilities,
     draw_values,
+    narrow_lead,
     pick,
     random_mdp,
     require_no_borderline,
@@ -28,6 +29,8 @@ from autograder.rl.worlds import SimulatedWorld
 def backups(dice, reference, **options):
     mdp = draw_mdp(dice, **options)
     U = draw_utilities(dice, mdp)
+    if options.get("absorbing"):
+        U[1] = 0  # waiting is then worth exactly 0
     if len(set(reference.lookahead(mdp, U).argmax(axis=1))) < 2:
         raise Redraw("one action is best everywhere")
     return {"mdp": mdp, "U": U}
@@ -54,7 +57,7 @@ def solvable(dice, reference, **options):
 far_sighted = solvable
 
 
-def loose_tol(dice, reference, tol, **options):
+def loose_tol(dice, reference, tol, at_once=False, **options):
     """Where the loop stops must not hang on rounding."""
     mdp = draw_mdp(dice, **options)
     U, change = np.zeros(mdp.n_states), np.inf
@@ -63,13 +66,21 @@ def loose_tol(dice, reference, tol, **options):
         if min(abs(change.max() / tol - 1), abs(change.sum() / tol - 1)) < 0.01:
             raise Redraw("a change in U is too near tol")
         require_no_borderline(reference.lookahead(mdp, U))
+    if at_once:
+        first_policy = reference.lookahead(mdp, 0 * U).argmax(axis=1)
+        if np.array_equal(first_policy, reference.lookahead(mdp, U).argmax(axis=1)):
+            raise Redraw("the policy of one sweep earlier would do")
     return {"mdp": mdp, "tol": tol}
 
 
 def logs(
-    dice, reference, steps, states, actions, episode_limit, untried=False, gamma=None, **options
-):
-    """A random walker's trace. Rewards are noisy, so that their mean differs from any one."""
+    dice, reference, steps, states, actions, episode_limit, untried=False, gamma=None, unpaid=0,
+    unseen=0, **options,
+):  # fmt: skip
+    """A random walker's trace. Rewards are noisy, so that their mean differs from any one.
+
+    The first `unpaid` steps have no reward, and `unseen` further states are never reached.
+    """
     gamma = gamma or unusual(dice, 0.42, 0.78)
     mdp = random_mdp(dice, gamma, states, actions, **options)
     env = SimulatedWorld(mdp, _open_states(mdp), episode_limit, steps, dice.seed())
@@ -79,7 +90,8 @@ def logs(
             s, _ = env.reset()
         a = dice.integer(actions)
         s_next, r, terminated, _, _ = env.step(a)
-        trace.append((s, a, round(r + dice.number(-1, 1, 0.1), 1), s_next, terminated))
+        r = round(r + dice.number(-1, 1, 0.1), 1) if len(trace) >= unpaid else 0.0
+        trace.append((s, a, r, s_next, terminated))
         s = s_next
     pairs, triples = ({(s, a, t)[:size] for s, a, _, t, _ in trace} for size in (2, 3))
     if not len(pairs) < len(triples) < steps:
@@ -88,23 +100,30 @@ def logs(
         raise Redraw("no state has both a tried action and an untried one")
     if gamma > 0.9 and len(pairs) < states * actions:
         raise Redraw("an untried action would end the rewards early")
+    if unpaid and not 0 < len({(s, a) for s, a, *_ in trace[unpaid:]}) < len(pairs):
+        raise Redraw("every action paid at some time")
+    states += unseen
     require_no_borderline(reference.plan_in_estimate(trace, states, actions, gamma)[0][2])
     return {"trace": trace, "n_states": states, "n_actions": actions, "gamma": gamma}
 
 
-def rows(dice, reference, actions, best, epsilon, values=(-5, 5)):
+def rows(dice, reference, actions, best, epsilon, values=(-5, 5), narrow=False):
     row = np.sort(draw_values(dice, actions, values)) if values else np.zeros(actions)
     if values and len(set(row)) < actions:
         raise Redraw("values coincide")
     shuffled = np.array(dice.shuffled([*row[:-1], row[0]]))
     shuffled[best] = row[-1]
-    return {"values": shuffled, "epsilon": float(pick(dice, epsilon))}
+    return {
+        "values": narrow_lead(shuffled) if narrow else shuffled,
+        "epsilon": float(pick(dice, epsilon)),
+    }
 
 
 def updates(
-    dice, reference, states, actions, values=(-5, 5), terminated=False, self_loop=False, tied=False
-):
-    """The action taken, the next one and the best next one all differ."""
+    dice, reference, states, actions, values=(-5, 5), terminated=False, self_loop=False, tied=False,
+    same_action=False, untried=False, epsilon=None,
+):  # fmt: skip
+    """Unless asked otherwise, the action taken, the next one and the best next one all differ."""
     Q = draw_values(dice, (states, actions), values)
     step = _step(dice, states, actions, values, self_loop)
     following = Q[step["s_next"]]
@@ -115,16 +134,20 @@ def updates(
         following[[a_next, spare]] = following.min(), following.max()
         if np.sum(following == following.max()) < 2:
             raise Redraw("nothing ties")
+    if untried:
+        following[spare] = 0
     return {
-        "Q": Q, **step, "a_next": a_next, "terminated": terminated,
+        "Q": Q, **step, "a_next": step["a"] if same_action else a_next,
+        "terminated": terminated,
         "alpha": unusual(dice, 0.12, 0.88), "gamma": unusual(dice, 0.32, 0.88),
-        "epsilon": unusual(dice, 0.12, 0.38),
+        "epsilon": unusual(dice, 0.12, 0.38) if epsilon is None else float(epsilon),
     }  # fmt: skip
 
 
 def weights(
-    dice, reference, states, actions, size, values=(-3, 3), features=(-2, 2), terminated=False
-):
+    dice, reference, states, actions, size, values=(-3, 3), features=(-2, 2), terminated=False,
+    blank=False,
+):  # fmt: skip
     w, vectors = (
         draw_values(dice, size, values),
         dice.numbers((states, actions, size), *features, 0.1),
@@ -132,6 +155,8 @@ def weights(
     step = _step(dice, states, actions, values)
     if not (w.all() and vectors[step["s"], step["a"]].all()):
         raise Redraw("a weight would take no part")
+    if blank:
+        vectors[step["s_next"], 0] = 0
     if (vectors[step["s_next"]] @ w).argmax() == step["a"]:
         raise Redraw("the same action is best in the next state")
     return {

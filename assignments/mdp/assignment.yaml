@@ -26,12 +26,13 @@ cases:
     - {kind: hugely negative rewards, family: random, states: 4, actions: 3, gamma: [0.41, 0.48], rewards: [-9e11, -1e11]}
     - {kind: huge rewards, family: random, states: 3, actions: 2, gamma: [0.52, 0.58], rewards: [1e7, 9e7]}
     - {kind: self-loops, family: random, states: 4, actions: 4, gamma: [0.81, 0.84], self_loops: true}
-    - {kind: rare outcomes, family: random, states: 5, actions: 2, gamma: [0.86, 0.89], rare: 0.0005}
+    - {kind: rare outcomes, family: random, states: 5, actions: 2, gamma: [0.86, 0.89], outcomes: 1, rare: 0.0005}
     - {kind: many actions, family: random, states: 3, actions: 9, outcomes: 3, gamma: [0.22, 0.29]}
     - {kind: terminal states, family: random, states: 7, actions: 3, outcomes: 3, terminals: 2, gamma: [0.91, 0.94]}
     - {kind: grid, family: grid, slip: [0.14, 0.36], living: [-0.3, -0.05], gamma: [0.86, 0.89]}
     - {kind: cliff, family: cliff, slip: [0.04, 0.16], fall: [-60, -30], gamma: [0.81, 0.84]}
     - {kind: long chain, family: chain, states: 20, gamma: [0.86, 0.89]}
+    - {kind: states that only look terminal, family: random, states: 3, actions: 2, gamma: [0.61, 0.69], rewards: [-6, -1], absorbing: true}
   far_sighted:
     - {kind: gamma near 1, family: random, states: 2, actions: 2, gamma: 0.993, rewards: [2, 6]}
   close_calls:
@@ -43,7 +44,7 @@ cases:
     - {kind: exact ties, states: 9, actions: 5, count: 2}
   first_iterations:
     - {kind: one iteration, iterations: 1, family: random, states: 2, actions: 3, gamma: [0.61, 0.69]}
-    - {kind: two iterations, iterations: 2, family: random, states: 3, actions: 2, gamma: [0.71, 0.78]}
+    - {kind: two iterations, iterations: 2, start: 0, family: random, states: 3, actions: 2, gamma: [0.71, 0.78]}
     - {kind: all rewards negative, iterations: 3, family: random, states: 4, actions: 3, gamma: [0.52, 0.58], rewards: [-6, -1]}
     - {kind: hugely negative rewards, iterations: 3, family: random, states: 4, actions: 3, gamma: [0.41, 0.48], rewards: [-9e11, -1e11]}
     - {kind: one iteration, iterations: 1, family: random, states: 14, actions: 5, gamma: [0.22, 0.29]}
@@ -64,6 +65,9 @@ cases:
     - {kind: loose tol, tol: 0.3, family: random, states: 3, actions: 2, gamma: [0.71, 0.78], rewards: [-6, -1]}
     - {kind: loose tol, tol: 0.02, family: random, states: 6, actions: 3, gamma: [0.71, 0.78], self_loops: true, terminals: 1}
     - {kind: U settles before the policy, tol: 20, late_policy: true, family: random, states: 6, actions: 3, gamma: [0.81, 0.84], rewards: [-1, 1]}
+  early_stops:
+    - {kind: settled at once, pause: 0}
+    - {kind: the policy changes after a pause, pause: 2}
   tables:
     - {kind: tiny, states: 2, actions: 3}
     - {kind: all values negative, states: 4, actions: 3, values: [-0.9, -0.1]}
@@ -73,12 +77,15 @@ cases:
     - {kind: ties, states: 6, actions: 4, ties: true}
     - {kind: many states, states: 14, actions: 2}
     - {kind: many actions, states: 5, actions: 9}
+    - {kind: a best value of 0 by a narrow lead, states: 12, actions: 3, narrow: true}
   rates:
     - {kind: first visit, n: [1, 1], c: [1.1, 3.9]}
     - {kind: whole c, n: [2, 5], c: 7}
     - {kind: c below 1, n: [2, 9], c: [0.2, 0.8]}
     - {kind: large c, n: [10, 40], c: [300, 900]}
     - {kind: many visits, n: [1200, 1900], c: [3.1, 4.9]}
+    - {kind: alpha near 1, n: [1, 1], c: [400, 900]}
+    - {kind: alpha near 0, n: [9000, 12000], c: [3.1, 4.9]}
   updates:
     - {kind: ordinary step, states: 2, actions: 3, count: 3}
     - {kind: terminated step, states: 2, actions: 3, terminated: true, count: 2}
@@ -89,6 +96,7 @@ cases:
     - {kind: no reward, states: 3, actions: 3, reward: 0}
     - {kind: many actions, states: 2, actions: 9, best: last}
     - {kind: many states, states: 7, actions: 3, best: first, count: 2}
+    - {kind: nearly on target, states: 2, actions: 3, values: [-0.9, 0.9], error: 0.0009}
   choices:
     - {kind: some exploring, states: 2, actions: 3, epsilon: [0.26, 0.34], best: 1}
     - {kind: two actions, states: 3, actions: 2, epsilon: [0.66, 0.78], best: 0}
@@ -98,7 +106,7 @@ cases:
     - {kind: epsilon 1, states: 2, actions: 7, epsilon: 1, best: 2}
     - {kind: tied best actions, states: 3, actions: 5, epsilon: [0.31, 0.38], best: [1, 3], draws: 1000}
     - {kind: little exploring, states: 5, actions: 4, epsilon: [0.03, 0.04], best: 0}
-    - {kind: an untried action is best, states: 3, actions: 4, epsilon: 0, best: 2, untried: true, draws: 50}
+    - {kind: a best value of 0 by a narrow lead, states: 3, actions: 3, epsilon: 0, best: 1, narrow: true, draws: 50}
   # A path lists the states in turn. T ends an episode by termination, X by truncation.
   traces:
     - {kind: three steps, path: 0 1 0 1, actions: 3}
@@ -109,6 +117,9 @@ cases:
     - {kind: hugely negative rewards, steps: 24, states: 3, actions: 2, rewards: [-9e11, -1e11]}
     - {kind: long trace, steps: 40, states: 3, actions: 4}
     - {kind: long trace, steps: 250, states: 6, actions: 3}
+    - {kind: no reward at first, path: 0 1 0 1 0, actions: 1, unpaid: 2}
+    - {kind: numbers of two digits, path: 1 11 1 11 0, actions: 12, taken: [10, 0, 11, 1]}
+    - {kind: hundreds of visits, steps: 500, states: 1, actions: 1}
   scripts:
     - {kind: one episode, path: 0 1 0 1 2 T}
     - {kind: terminated episodes, path: 0 1 0 T 1 0 1 T 2 0 T}
@@ -125,7 +136,7 @@ cases:
 # Sets for the hidden suite alone. One with the name of a set above takes its place there.
 hidden_cases:
   worlds:
-    - {kind: epsilon 0, steps: 24, episode_limit: 9, epsilon: 0, family: random, states: 2, actions: 5, gamma: [0.41, 0.48], rewards: [1, 6]}
     - {kind: short episodes, steps: 300, episode_limit: 4, epsilon: [0.66, 0.78], family: random, states: 4, actions: 3, terminals: 1, gamma: [0.61, 0.69]}
     - {kind: long episodes, steps: 700, episode_limit: 260, epsilon: [0.22, 0.34], family: random, states: 5, actions: 4, gamma: [0.71, 0.78], rewards: [-6, -1]}
     - {kind: grid, steps: 600, episode_limit: 15, epsilon: [0.12, 0.18], family: grid, slip: [0.14, 0.36], living: [-0.3, -0.05], gamma: [0.91, 0.94]}
+    - {kind: epsilon 0, steps: 24, episode_limit: 9, epsilon: 0, family: random, states: 2, actions: 5, gamma: [0.41, 0.48], rewards: [1, 6]}

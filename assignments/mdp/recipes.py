@@ -11,6 +11,7 @@ from autograder.rl.generators import (
     draw_mdp,
     draw_utilities,
     draw_values,
+    narrow_lead,
     pick,
     probabilities,
     require_no_borderline,
@@ -28,6 +29,8 @@ def planning(dice, reference, **options):
     mdp = draw_mdp(dice, **options)
     policy = _policy(dice, mdp)
     U = draw_utilities(dice, mdp)
+    if options.get("absorbing"):
+        U[1], policy[1] = 0, 1  # waiting is then worth exactly 0, and is not the current action
     require_no_borderline(reference.action_values(mdp, U))
     if options["family"] == "random" and np.array_equal(
         reference.improve_policy(mdp, policy, U), policy
@@ -46,7 +49,7 @@ def close_calls(dice, reference, states, actions):
     )
     mdp, values = case["mdp"], reference.action_values(case["mdp"], case["U"])
     for s in range(states):
-        gaps = dice.shuffled([0, *(0.005 + 0.02 * s * k for k in range(1, actions))])
+        gaps = dice.shuffled([0, *(0.0004 + 0.02 * s * k for k in range(1, actions))])
         mdp.R[s] += (1 - np.array(gaps) - values[s])[:, None] * (mdp.P[s] > 0)
         case["policy"][s] = np.argsort(gaps)[1]
     mdp.R = mdp.R.round(4)
@@ -108,9 +111,9 @@ def first_iterations(dice, reference, iterations, **options):
     return case | {"max_iterations": iterations}
 
 
-def convergence(dice, reference, **options):
+def convergence(dice, reference, start=None, **options):
     mdp = draw_mdp(dice, **options)
-    policy = _policy(dice, mdp)
+    policy = _policy(dice, mdp) if start is None else np.full(mdp.n_states, start)
     require_no_borderline(reference.endings(mdp, policy, 1e-8, 10_000)[0][2])
     return {"mdp": mdp, "policy": policy}
 
@@ -142,8 +145,30 @@ def loose_tol(dice, reference, tol, late_policy=False, **options):
     return {"mdp": mdp, "policy": start, "tol": tol}
 
 
-def tables(dice, reference, states, actions, values=USUAL_VALUES, ties=False):
+def early_stops(dice, reference, pause):
+    """The policy holds for `pause` iterations, in which U moves by more than tol. Then U settles.
+
+    State 0 cashes in now, or walks to a prize. It takes the walk in the very iteration in which U
+    settles, and so must make more. With no pause, the first iteration is also the last.
+    """
+    gamma, prize = unusual(dice, 0.61, 0.69), dice.number(5, 9, 0.5)
+    end = pause + 2
+    P, R = np.zeros((2, end + 1, 2, end + 1))
+    for s in range(end + 1):
+        P[s, :, min(s + 1, end)] = 1
+    R[end - 1, :, end], cash = prize, dice.integer(2)
+    R[1:, 1 - cash] -= P[1:, 1 - cash]  # nothing may tie, so no state is terminal either
+    P[0, cash] = np.arange(end + 1) == end
+    R[0, cash, end] = round(prize * gamma ** (pause + 1) / 2, 2)
+    mdp = MDP(P, R, gamma, np.zeros(end + 1, bool))
+    policy = np.array([cash if pause else 1 - cash, *[cash] * end])
+    return {"mdp": mdp, "policy": policy, "tol": round(1.2 * prize * gamma**pause, 2)}
+
+
+def tables(dice, reference, states, actions, values=USUAL_VALUES, ties=False, narrow=False):
     Q = draw_values(dice, (states, actions), values)
+    if narrow:
+        Q = np.array([narrow_lead(row) for row in Q + np.arange(actions) / 100])
     if ties:
         Q[np.arange(states), [dice.integer(actions) for _ in Q]] = Q.max(axis=1)
         Q[0] = 0
@@ -158,7 +183,7 @@ def rates(dice, reference, n, c):
 
 def updates(
     dice, reference, states, actions, values=USUAL_VALUES, terminated=False, self_loop=False,
-    reward=None, best=None,
+    reward=None, best=None, error=None,
 ):  # fmt: skip
     Q = draw_values(dice, (states, actions), values)
     s, s_next = dice.shuffled(range(states))[:2]
@@ -169,14 +194,17 @@ def updates(
     if len(set(Q[s_next])) < actions or not Q.all():
         raise Redraw("values coincide")
     r = pick(dice, values, step_for(values)) if reward is None else float(reward)
+    alpha, gamma = unusual(dice, 0.62 if error else 0.12, 0.88), unusual(dice, 0.32, 0.88)
+    if error:
+        r = round(float(Q[s, a] + error - gamma * Q[s_next].max()), 6)
     return {
         "Q": Q, "s": s, "a": a, "r": r, "s_next": s_next, "terminated": terminated,
-        "alpha": unusual(dice, 0.12, 0.88), "gamma": unusual(dice, 0.32, 0.88),
+        "alpha": alpha, "gamma": gamma,
     }  # fmt: skip
 
 
 def choices(
-    dice, reference, states, actions, epsilon, best, values=USUAL_VALUES, draws=1500, untried=False
+    dice, reference, states, actions, epsilon, best, values=USUAL_VALUES, draws=1500, narrow=False
 ):
     Q = draw_values(dice, (states, actions), values)
     s = 1 + dice.integer(states - 1)
@@ -185,14 +213,17 @@ def choices(
     others = np.delete(Q[s], best)
     if Q[s, best[0]] <= others.max() or len(set(others)) < len(others):
         raise Redraw("another action is best, or two tie")
-    if untried:
-        Q[s] = (Q[s] - Q[s].max()).round(6)
+    if narrow:
+        Q[s] = narrow_lead(Q[s])
     if Q[s - 1].argmax() in best or Q.argmax() // actions == s:
         raise Redraw("the wrong row would give the same choice")
     return {"Q": Q, "s": s, "epsilon": float(pick(dice, epsilon)), "draws": draws}
 
 
-def traces(dice, reference, actions, path=None, steps=0, states=0, rewards=USUAL_VALUES):
+def traces(
+    dice, reference, actions, path=None, steps=0, states=0, rewards=USUAL_VALUES, unpaid=0, taken=()
+):
+    """The first `unpaid` steps have no reward. `taken` lists the actions; else they are drawn."""
     if path is None:
         ends = [dice.choice(["", "", "", "", "", "", "T ", "X "]) for _ in range(steps)]
         visits = [
@@ -200,8 +231,10 @@ def traces(dice, reference, actions, path=None, steps=0, states=0, rewards=USUAL
         ]
         path = " ".join(["0", *visits])
     moves = moves_along(dice, path, rewards)
+    moves[:unpaid] = [move._replace(r=0.0) for move in moves[:unpaid]]
+    taken = taken or [dice.integer(actions) for _ in moves]
     return {
-        "trace": [(s, dice.integer(actions), r, t, ended) for s, t, r, ended, _ in moves],
+        "trace": [(s, a, r, t, ended) for (s, t, r, ended, _), a in zip(moves, taken, strict=True)],
         "n_states": states or 1 + max(max(move[:2]) for move in moves),
         "n_actions": actions,
         **_learning(dice),

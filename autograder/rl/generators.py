@@ -36,6 +36,12 @@ def draw_values(dice: Dice, shape: int | tuple[int, ...], bounds: Range) -> NDAr
     return dice.numbers(shape, low, high, step)
 
 
+def narrow_lead(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The same best action, now worth exactly 0, and ahead of the next by four tolerances."""
+    second, best = np.unique(values)[-2:]
+    return np.where(values == best, 0.0, values - second - 4 * tolerance_for(0)).round(6)
+
+
 def unusual(dice: Dice, low: float, high: float) -> float:
     """Never a value that someone would hard-code."""
     while round(100 * (value := dice.number(low, high))) % 5 == 0:
@@ -78,8 +84,13 @@ def random_mdp(
     terminals: int = 0,
     self_loops: bool = False,
     rare: float = 0,
+    absorbing: bool = False,
 ) -> MDP:
-    """Sparse, unless `outcomes` is `states`. A `rare` outcome pays enough to count."""
+    """Sparse, unless `outcomes` is `states`. A `rare` outcome pays enough to count.
+
+    With `absorbing`, two states look terminal and are not: state 0 is never left but goes on
+    paying, and in state 1 action 0 waits at no cost.
+    """
     require_size(states, actions)
 
     def draw(s: int) -> list[tuple[float, int, float, bool]]:
@@ -94,7 +105,11 @@ def random_mdp(
         ends = [t >= states - terminals for t in targets]
         return list(zip(chances, targets, paid, ends, strict=False))
 
-    return from_outcomes([[draw(s) for _ in range(actions)] for s in range(states)], gamma)
+    table = [[draw(s) for _ in range(actions)] for s in range(states)]
+    if absorbing:
+        table[0] = [[(1.0, 0, reward, False)] for (_, _, reward, _), *_ in table[0]]
+        table[1][0] = [(1.0, 1, 0.0, False)]
+    return from_outcomes(table, gamma)
 
 
 def chain_mdp(dice: Dice, gamma: float, states: int, slip: float | Range = (0.05, 0.2)) -> MDP:

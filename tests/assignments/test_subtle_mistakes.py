@@ -3,7 +3,7 @@
 import functools
 
 import pytest
-from support import ROOT
+from support import ROOT, grade_local, submission
 
 from autograder.course.layout import load_assignment
 from autograder.engine.grader import with_grader
@@ -49,6 +49,52 @@ MISTAKES = {
     "a greedy choice is random while any value is 0": (
         "mdp", "epsilon_greedy", "< epsilon", "< epsilon or not Q[s].all()",
     ),
+    "an absorbing state is taken for terminal": (
+        "mdp", "action_values", ".sum(axis=2)",
+        ".sum(axis=2) * (np.einsum('sas->sa', mdp.P) < 1).any(axis=1, keepdims=True)",
+    ),
+    "a backup takes an absorbing state for terminal": (
+        "control", "bellman_backup", ".max(axis=1)",
+        ".max(axis=1) * (np.einsum('sas->sa', mdp.P) < 1).any(axis=1)",
+    ),
+    "a large guard on ties": ("mdp", "improve_policy", "> current", "> current + 1e-3"),
+    "a best value of 0 is no value": (
+        "mdp", "improve_policy", "values.max(axis=1) > current",
+        "(values.max(axis=1) > current) & (values.max(axis=1) != 0)",
+    ),
+    "a policy of zeros is no policy": (
+        "mdp", "policy_iteration", "if policy is None:", "if not np.any(policy):",
+    ),
+    "a policy that once held counts as holding": (
+        "mdp", "policy_iteration", "if np.array_equal(policy, previous_policy) and",
+        "if (held := _ and held or np.array_equal(policy, previous_policy)) and",
+    ),
+    "the first iteration is never the last": (
+        "mdp", "policy_iteration", "if np.arr", "if _ and np.arr",
+    ),
+    "the first sweep is never the last": ("control", "value_iteration", "if not", "if _ and not"),
+    "Q is rounded to read it": ("mdp", "utilities_and_policy", "Q.argmax", "Q.round(3).argmax"),
+    "Q is rounded to choose": ("mdp", "epsilon_greedy", "Q[s].argmax", "Q[s].round(3).argmax"),
+    "values are rounded": ("control", "action_probabilities", "values.arg", "values.round(3).arg"),
+    "alpha has a floor": (
+        "mdp", "learning_rate", "return c / (c + n)", "return max(c / (c + n), 1e-3)",
+    ),
+    "alpha has a cap": (
+        "mdp", "learning_rate", "return c / (c + n)", "return min(c / (c + n), 0.99)",
+    ),
+    "visits are counted in a byte": ("mdp", "learn_from_trace", "dtype=int", "dtype=np.uint8"),
+    "a step that changes nothing is not counted": (
+        "mdp", "learn_from_trace", "        _learn(", "        (step[2] or Q.any()) and _learn(",
+    ),
+    "an unpaid action counts as untried": (
+        "control", "estimate_model", "_shares(counts)", "_shares(counts * paid.any(2)[..., None])",
+    ),
+    "only the last 1,000 steps count": (
+        "control", "estimate_model", "(trace, n", "(trace[-1000:], n",
+    ),
+    "an update's epsilon of 0 gets a default": (
+        "control", "expected_sarsa_update", "], epsilon) @", "], epsilon or 0.1) @",
+    ),
 }  # fmt: skip
 
 
@@ -78,3 +124,14 @@ def test_a_known_mistake_in_a_loops_own_choice_is_named_in_public():
     rows = reports("control")["a loop explores the other actions only"].rows
     named = {id for row in rows if row.phase == "public" for id in row.mistakes}
     assert named == {"explores-only-non-greedy"}
+
+
+def test_any_action_will_do_in_a_terminal_state(tmp_path):
+    code = """
+    greedy = improve_policy
+    def improve_policy(mdp, policy, U):
+        return np.where(mdp.terminal, ACTION, greedy(mdp, policy, U))
+    """
+    for action in ("0", "mdp.n_actions - 1"):
+        sent = submission(tmp_path / "sent", policy_iteration=code.replace("ACTION", action))
+        assert grade_local(tmp_path, sent, "--hidden").score == 100

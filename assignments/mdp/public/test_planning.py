@@ -92,7 +92,7 @@ def test_random_start(student, reference, mdp):
 
 
 @weight(1)
-@cases("loose_tol")
+@cases("loose_tol", "early_stops")
 def test_stopping(student, reference, mdp, policy, tol):
     """It stops once the policy holds and U changes by less than tol."""
     got = student.policy_iteration(mdp, policy, tol, ENOUGH_ITERATIONS)

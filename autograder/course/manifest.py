@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Annotated, Any
 
 from autograder.course.schema import Count, Invalid, NotNegative, Percent, Positive
@@ -65,7 +66,11 @@ class Manifest:
         return [name for names in self.files.values() for name in names]
 
     def file_of(self, function: str) -> str:
-        return next(file for file, names in self.files.items() if function in names)
+        return self._file_by_function[function]
+
+    @cached_property
+    def _file_by_function(self) -> dict[str, str]:
+        return {name: file for file, names in self.files.items() for name in names}
 
 
 @dataclass(frozen=True)

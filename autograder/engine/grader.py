@@ -128,18 +128,19 @@ class _SuiteRun:
         self.rows = {check: row for check, row in rows.items() if check.phase == phase}
         self.checks = [check for check in session.checks if check.phase == phase]
         self.trials: dict[str, list[Trial]] = {}
-        self.is_over, self.harmed = is_over, False
+        self.is_over = is_over
+        self.last_outcomes: set[str] = set()
         runner.start_suite()
 
     def trials_of(self, function: str) -> list[Trial]:
         if function not in self.trials:
             if self.is_over():
                 raise OutOfTime
-            self.runner.start_function(function, after_failure=self.harmed)
+            self.runner.start_function(function, self.last_outcomes)
             with self.session.bench.using(self.runner.ask, self.suite.reference):
                 trials = [t for c in self.checks if c.function == function for t in self._run(c)]
             self.trials[function] = trials
-            self.harmed = any(t.outcome not in ("passed", "todo", "missing") for t in trials)
+            self.last_outcomes = {trial.outcome for trial in trials}
         return self.trials[function]
 
     def _run(self, check: Check) -> list[Trial]:

@@ -5,7 +5,7 @@ import functools
 import time
 import zlib
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from typing import TypeGuard
 
 from autograder.engine import failures, replies
@@ -46,16 +46,20 @@ class Runner:
         self._remembered: dict[PackedRequest, Result] = {}
         self._second_chances: set[str] = set()
 
-    def start_function(self, function: str, after_failure: bool) -> None:
-        """A worker is kept only while nothing suggests that it could harm the next function."""
-        same_file = self._loaded == self.manifest.file_of(function)
-        if self._has_run and (after_failure or not same_file or not self._is_unchanged()):
+    def start_function(self, function: str, last_outcomes: Collection[str]) -> None:
+        """A worker is kept only while nothing suggests that it could harm the next function.
+
+        A wrong answer may come of spoilt globals, so after one those are inspected too.
+        """
+        failed = set(last_outcomes) - {"passed", "todo", "missing"}
+        may_serve = self._loaded == self.manifest.file_of(function) and failed <= {"wrong"}
+        if self._has_run and not (may_serve and self._is_unchanged(Inspect(bool(failed)))):
             self.close()
 
-    def _is_unchanged(self) -> bool:
+    def _is_unchanged(self, inspect: Inspect) -> bool:
         assert self._worker
         with contextlib.suppress(Stopped):
-            match next(self._worker.ask(Inspect(), self.limits.cpu_seconds, _ROOM_PER_CALL)):
+            match next(self._worker.ask(inspect, self.limits.cpu_seconds, _ROOM_PER_CALL)):
                 case ["inspected", False]:
                     return True
         return False

@@ -14,6 +14,7 @@ from numpy.random import Generator
 
 _SHARED = (type(None), bool, int, float, str, Generator)  # a generator must run on
 _MUTABLE = {ndarray, list, tuple, dict, set}  # a tuple may hold any of the others
+_MAX_BLOCK_BYTES = 2_000_000
 _USUAL_TYPES = {dtype(name): name for name in ("?", "i8", "f8")}
 
 
@@ -74,6 +75,8 @@ def _run(function: Callable[..., Any], calls: Iterable[Any], copied: Container[t
 def _copies(value: Any, times: int) -> Iterable[Any]:
     if isinstance(value, _SHARED):
         return repeat(value, times)
+    if type(value) is ndarray and value.ndim and value.nbytes * times < _MAX_BLOCK_BYTES:
+        return iter(value[None].repeat(times, axis=0))  # a third of the cost of one copy each
     if type(value) is ndarray:
         return map(ndarray.copy, repeat(value, times))
     return map(_unpack, repeat(pack(value), times))

@@ -41,6 +41,7 @@ class Importer:
         self.labels = {source.label for sources in request.modules.values() for source in sources}
         self.packages = {name.rpartition(".")[0] for name in request.modules}
         self._libraries = {*sys.stdlib_module_names, *request.packages}
+        self.modules: list[ModuleType] = []
         self.unparsed: list[Problem] = []
         self.failed: list[Problem] = []
         self.lost: dict[str, str] = {}  # why a name that the code sets is not there
@@ -113,6 +114,7 @@ class Importer:
     def _run(
         self, module: ModuleType, sources: tuple[Source, ...], statements: list[Statement]
     ) -> None:
+        self.modules.append(module)
         module.__file__ = self._file_of(module.__name__)
         if not module.__package__:
             module.__package__, module.__spec__ = _PARENT, None

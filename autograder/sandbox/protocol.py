@@ -38,3 +38,5 @@ class Calls(NamedTuple):
 
 class Inspect(NamedTuple):
     """Whether a call has changed something that the next function would meet."""
+
+    own_too: bool  # in the submission's own modules, and not only in shared ones

@@ -6,14 +6,12 @@ Replies, each a list whose first item is its kind:
     loaded    sources that do not parse, statements that failed, the compiled module
     returned  value, logs, functions that ran, prints
     failed    outcome, message, the submission's frames, prints
-    inspected whether shared modules changed
+    inspected whether anything may have changed
 """
 
-import builtins
 import linecache
 import math
 import os
-import random
 import site
 import sys
 from _thread import allocate_lock, start_new_thread
@@ -25,15 +23,13 @@ from traceback import walk_stack, walk_tb
 from types import FrameType
 from typing import Any, NoReturn
 
-import numpy as np
-
 from autograder.sandbox import calling, seeding
 from autograder.sandbox.importer import Importer, describe
 from autograder.sandbox.prints import Prints
 from autograder.sandbox.protocol import Calls, Inspect, Load
+from autograder.sandbox.state import Snapshot
 from autograder.sandbox.wire import Unsendable, encode
 
-_SHARED_MODULES = (builtins, math, random, np, np.random, np.linalg)
 _MAX_FRAMES = 6
 
 
@@ -65,8 +61,8 @@ class _Worker:
                     seeding.reseed(request.seed)
                     for arguments, times in request.calls:
                         self.call(request, arguments, times)
-                case Inspect():
-                    self.send(["inspected", self.changed()])
+                case Inspect(own_too):
+                    self.send(["inspected", self.changed(own_too)])
                 case Load() as request:
                     self.load(request)
 
@@ -110,7 +106,7 @@ class _Worker:
         seeding.reseed(0)
         self.module, unparsed, failed = importer.load()
         self.prints.take()
-        self.as_loaded = _shared_state()
+        self.as_loaded = Snapshot(importer.modules)
         self.send(["loaded", unparsed[:20], failed[:20], importer.compiled])
 
     def call(self, request: Calls, arguments: bytes, times: int | None) -> None:
@@ -145,11 +141,9 @@ class _Worker:
             return lambda *arguments: getattr(self.module, name)(*arguments)
         return names.get(name)
 
-    def changed(self) -> bool:
-        try:
-            return _shared_state() != self.as_loaded
-        except Exception:  # an array was put where a function was
-            return True
+    def changed(self, own_too: bool) -> bool:
+        loaded = self.as_loaded
+        return not (loaded.is_shared_unchanged() and (not own_too or loaded.is_own_unchanged()))
 
     def own_frames(self, stack: Iterable[tuple[FrameType, int]]) -> list[tuple[str, int, str, str]]:
         places = dict.fromkeys(  # recursion repeats a line; once says as much
@@ -161,9 +155,3 @@ class _Worker:
             (label, line, name, linecache.getline(label, line).strip()[:200])
             for label, line, name in list(places)[-_MAX_FRAMES:]
         ]
-
-
-def _shared_state() -> list[Any]:
-    """What one function could change that would reach another."""
-    modules = [vars(module).copy() for module in _SHARED_MODULES]
-    return [modules, np.geterr(), sys.getrecursionlimit(), len(sys._current_frames()) > 2]

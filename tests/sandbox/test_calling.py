@@ -36,6 +36,15 @@ def test_repeated_calls_share_only_the_generator():
     assert answers == [(2, 1, draw) for draw in np.random.default_rng(1).random(3)]
 
 
+@pytest.mark.parametrize("array", [np.array(0.0), np.zeros((2, 3)).T, np.zeros(10**5)])
+def test_each_repeated_call_may_overwrite_its_array(array):
+    def spoil(own):
+        own += 1
+        return own.shape, own.max()
+
+    assert call(spoil, pack((array,)), 3)[0] == [(array.shape, 1)] * 3
+
+
 def test_a_function_may_use_one_array_for_all_its_answers():
     buffer = np.zeros(1)
     answers, _ = call(lambda: np.add(buffer, 1, out=buffer), pack(()), 3)

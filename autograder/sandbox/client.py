@@ -17,7 +17,8 @@ MAX_THREADS = 64
 _IDLE_FACTOR = 2  # of the CPU limit, for a worker that sleeps or waits
 _WALL_FACTOR = 30  # the backstop, far enough out that load does not reach it
 _START_SECONDS = 20
-_LEAST_LIMIT = 2 * TICK_SECONDS  # a tick or two tells nothing; the worker times less itself
+# One look cannot tell a sleeper from a worker that has answered. Its own clock holds a lower limit.
+_LEAST_LIMIT = 2 * TICK_SECONDS
 
 
 class Stopped(Exception):

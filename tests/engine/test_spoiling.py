@@ -164,7 +164,7 @@ def test_many_endless_experiments_cost_nothing_and_set_up_still_runs(tmp_path):
             ONE = 1
         set_up()
         for n in range(5000): TABLE.append(n)
-        def learning_rate(n, c): return ONE * c / (c + TABLE[n]) + 0 * RNG.random()
+        def learning_rate(n, c): return ONE * c / (c + n * TABLE[1]) + 0 * RNG.random()
     """)
     assert_full_marks(grade_warm(submission(tmp_path, q_learning=code), NEXT), 2)
 

@@ -40,7 +40,6 @@ class Importer:
         self.announce: Callable[[str, int], None] | None = announce
         self.labels = {source.label for sources in request.modules.values() for source in sources}
         self.packages = {name.rpartition(".")[0] for name in request.modules}
-        self._libraries = {*sys.stdlib_module_names, *request.packages}
         self.modules: list[ModuleType] = []
         self.unparsed: list[Problem] = []
         self.failed: list[Problem] = []
@@ -67,7 +66,8 @@ class Importer:
         return loaded
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        is_library = name.partition(".")[0] in self._libraries
+        top = name.partition(".")[0]
+        is_library = top in sys.stdlib_module_names or top in self.request.packages
         if is_library and not self._asked_by_submission():
             return None  # a file of the submission may share a library's name
         if spec := self._own_spec(name):

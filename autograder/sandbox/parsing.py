@@ -19,23 +19,25 @@ Problem = tuple[str, int, str]  # label, line, reason
 
 def parse(source: Source, problems: list[Problem]) -> Iterator[tuple[ast.stmt, CodeType]]:
     """Adds to `problems` whatever does not compile."""
+    text = _text_of(source)
+    lines = text.split("\n")
     try:
-        body = ast.parse(_text_of(source), source.label).body
+        body = ast.parse(text, source.label).body
     except _UNPARSABLE as error:
-        return problems.append(_problem(source, error))
+        return problems.append(_problem(source, lines, error))
     for statement in _with_single_imports(body):
         try:
             tree = ast.Module([statement], [])
             yield statement, compile(tree, source.label, "exec", _FLAGS, True)
         except _UNPARSABLE as error:
-            problems.append(_problem(source, error))
+            problems.append(_problem(source, lines, error))
 
 
-def remember_lines(source: Source, *other_names: str) -> None:
+def remember_lines(source: Source, file: str) -> None:
     """For tracebacks and `inspect`, since there is no file to read them from."""
     text = _text_of(source)
     lines = [f"{line}\n" for line in text.split("\n")]  # splitlines splits at more than Python
-    for name in (source.label, *other_names):
+    for name in (source.label, file):
         linecache.cache[name] = (len(text), None, lines, name)
 
 
@@ -47,13 +49,12 @@ def _text_of(source: Source) -> str:
         return source.code.decode("utf-8-sig", "replace")
 
 
-def _problem(source: Source, error: BaseException) -> Problem:
+def _problem(source: Source, lines: list[str], error: BaseException) -> Problem:
     line = getattr(error, "lineno", None) or 1
     reason = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
     if b"\0" in source.code:
         reason = "the file is not UTF-8 text; save it again as UTF-8"
-    remember_lines(source)
-    code = linecache.getline(source.label, line).strip().replace("\0", "")[:200]
+    code = "".join(lines[line - 1 : line]).strip().replace("\0", "")[:200]
     return source.label, line, f"{reason}\n    {code}".rstrip()
 
 

@@ -2,6 +2,8 @@
 
 import textwrap
 
+from small_class import write_files
+
 from autograder.authoring.regen import regenerate
 from autograder.course.layout import load_assignment
 from autograder.engine.grader import with_grader
@@ -31,9 +33,7 @@ def write_course(folder, public, hidden=None, hidden_points=0, cases=False, **ot
         "format: 1\ntitle: A\nfiles: {m.py: [double]}\n"
         f"points: {{public: 4, hidden: {hidden_points}}}\n{CASES if cases is True else cases or ''}"
     )
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
+    write_files(folder, files)
     if cases:
         regenerate(load_assignment("a", folder), {}, no_progress, certify=False)
     return load_assignment("a", folder)

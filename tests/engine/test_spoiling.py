@@ -17,6 +17,7 @@ PLANNING = {
 # The first function of its file, which no other calls, and the one that is graded next.
 VICTIM, NEXT = "utilities_and_policy", "learning_rate"
 ENDLESS = "It did not finish within 0.5 s of CPU time"
+ENDS_ITS_WORKER = "raise ValueError"  # a mere wrong answer may not
 MEMORY = "It used more than 60 MB of memory"
 EQUAL = "class Equal({}):\n    __eq__ = __le__ = __lt__ = lambda *_: True\n    __hash__ = None\n"
 
@@ -297,13 +298,13 @@ def test_a_sleeper_is_noticed_where_every_process_is_said_to_be_running(monkeypa
 def test_a_later_worker_runs_the_same_code_and_shows_its_lines(tmp_path):
     """It gets the file as the first worker compiled it."""
     more = f"1 / 0\ndef {NEXT}(n, c):\n    return c / (n - n)"
-    run = grade_warm(with_body(tmp_path, "pass", more), VICTIM, NEXT, "q_update")
+    run = grade_warm(with_body(tmp_path, ENDS_ITS_WORKER, more), VICTIM, NEXT, "q_update")
     assert (run.score, run.failing, run.output.count("was skipped")) == (4, {VICTIM, NEXT}, 1)
     assert "return c / (n - n)" in run.rows(NEXT)[0]["output"]
 
 
 def test_a_file_too_large_to_hand_on_compiled_is_compiled_again(tmp_path):
-    folder = with_body(tmp_path, "pass", f"TEXT = '{'x' * 600_000}'")
+    folder = with_body(tmp_path, ENDS_ITS_WORKER, f"TEXT = '{'x' * 600_000}'")
     run = grade_warm(folder, VICTIM, NEXT)
     assert (run.score, run.failing) == (2, {VICTIM})
 

@@ -10,6 +10,6 @@ __version__ = "0.1.0"
 
 def load_case(name: str, assignment: str | None = None) -> "SimpleNamespace":
     """A fresh copy of a case's arguments, as attributes: `load_case("planning-1").mdp`."""
-    from autograder.engine.cases import load
+    from autograder.engine.suite.case_lookup import load
 
     return load(name, assignment)

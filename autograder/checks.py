@@ -1,8 +1,8 @@
 """What an assignment's suites, symptoms and case recipes import."""
 
-from autograder.engine.dice import Dice, Redraw
-from autograder.engine.evidence import Evidence, Suspect, symptom
-from autograder.engine.expect import (
+from autograder.engine.diagnosis.evidence import Evidence, Suspect, symptom
+from autograder.engine.suite.dice import Dice, Redraw
+from autograder.engine.suite.expect import (
     TOLERANCE,
     NoAnswer,
     Wrong,
@@ -11,7 +11,7 @@ from autograder.engine.expect import (
     expect_close,
     tolerance_for,
 )
-from autograder.engine.marks import again, cases
+from autograder.engine.suite.marks import again, cases
 from autograder.engine.text import number as show_number
 
 __all__ = [

@@ -1,10 +1,15 @@
 """Writing files so that an interruption leaves the old one or the new one, never half of each."""
 
+import hashlib
 import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from autograder.errors import UsageError
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def write_atomically(path: Path, content: str | bytes | Iterable[str]) -> None:

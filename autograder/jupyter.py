@@ -31,9 +31,9 @@ def check(assignment: str | None = None, *functions: str) -> None:
 def _grade(name: str | None, functions: tuple[str, ...], shell: Any) -> "Report":
     from autograder.cli.work import Work
     from autograder.course.layout import load_assignment
-    from autograder.engine.gallery import draw_figures
+    from autograder.engine.figures import draw_figures
     from autograder.engine.grader import Grader, with_grader
-    from autograder.engine.intake import submission_of_cells
+    from autograder.engine.submission.submission import submission_of_cells
 
     assignment = load_assignment(name)
     Work(assignment, None, list(functions)).require_sound()
@@ -53,7 +53,7 @@ def _grade(name: str | None, functions: tuple[str, ...], shell: Any) -> "Report"
 
 def _cells_run(history: list[str]) -> tuple["Source", ...]:
     """A cell that does not parse changed nothing in the kernel."""
-    from autograder.engine.notebooks import cell_source
+    from autograder.engine.submission.notebook import cell_source
 
     cells = []
     for number, text in enumerate(history):

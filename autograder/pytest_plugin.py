@@ -11,6 +11,6 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> None:
         folder.name in ("public", "hidden") and (folder.parent / "assignment.yaml").exists()
         for folder in file_path.parents
     ):
-        from autograder.engine.fixtures import SuitePlugin
+        from autograder.engine.suite.plugin import SuitePlugin
 
         plugins.register(SuitePlugin(), "bellmark-suite")

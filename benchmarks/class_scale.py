@@ -26,8 +26,8 @@ import psutil
 
 from autograder.course.layout import Assignment, load_assignment
 from autograder.engine.grader import Grader, with_grader
-from autograder.engine.intake import Submission
-from autograder.engine.solution import Solutions
+from autograder.engine.submission.submission import Submission
+from autograder.engine.suite.solution import Solutions
 from benchmarks import stopwatch
 from benchmarks.measure import adopt_orphans, children_cpu
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from autograder.course.layout import load_assignment
-from autograder.engine.solution import Solutions
+from autograder.engine.suite.solution import Solutions
 from benchmarks.graders import Bellmark
 from benchmarks.measure import measure, reap, start
 from benchmarks.rig import Rig, table

@@ -57,7 +57,7 @@ def time_student_code(folder: str) -> None:
 
 def time_replay(folder: str) -> None:
     """In the grader: the reference's run over a submission's own steps."""
-    from autograder.engine.answers import Reference
+    from autograder.engine.suite.reference import Reference
 
     answer = Reference.__call__
     stopwatch_of = functools.cache(lambda pid: Stopwatch(folder, "replay"))  # one for each fork

@@ -7,7 +7,7 @@ from small_class import write_files
 from autograder.authoring.regen import regenerate
 from autograder.course.layout import load_assignment
 from autograder.engine.grader import with_grader
-from autograder.engine.intake import Submission
+from autograder.engine.submission.submission import Submission
 from autograder.parallel import no_progress
 
 HEADER = (

@@ -3,10 +3,10 @@
 from autograder.authoring.recording import inputs_fingerprints, questions_asked
 from autograder.authoring.stubs import make_stubs
 from autograder.course.layout import PHASES, Assignment, Phase
-from autograder.engine.answers import agree
-from autograder.engine.record import Record
-from autograder.engine.storage import digest
+from autograder.engine.suite.record import Record
+from autograder.engine.suite.reference import agree
 from autograder.errors import CourseError, UsageError
+from autograder.files import digest
 
 _CAUSES = {
     "recipes": "assignment.yaml, recipes.py or own_cases.yaml asks for other cases",

@@ -12,7 +12,7 @@ from autograder.authoring import archive, pins
 from autograder.authoring.freshness import require_fresh
 from autograder.authoring.stubs import make_stubs
 from autograder.course.layout import MANIFEST, Assignment
-from autograder.engine.record import Record
+from autograder.engine.suite.record import Record
 from autograder.errors import CourseError
 
 _PYPROJECT = """\

@@ -7,7 +7,7 @@ from autograder.authoring.verify import solutions_of
 from autograder.course.manifest import Format
 from autograder.course.schema import parse
 from autograder.engine.grader import Grader
-from autograder.engine.intake import Submission
+from autograder.engine.submission.submission import Submission
 from autograder.parallel import Progress, run_all
 
 

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.authoring.drawing import recipes_fingerprint
+from autograder.authoring.draw_cases import recipes_fingerprint
 from autograder.authoring.stubs import make_stubs
 from autograder.course.layout import Assignment, Phase
-from autograder.engine.answers import Question, agree, live_mistake
 from autograder.engine.bench import in_process
-from autograder.engine.expect import NoAnswer
-from autograder.engine.record import FORMAT, NO_ANSWER, Case, Variant, line
-from autograder.engine.session import Session
-from autograder.engine.solution import Solutions, fingerprint
-from autograder.engine.storage import digest, freeze
-from autograder.engine.trials import fill_row
+from autograder.engine.scoring import fill_row
+from autograder.engine.storage import freeze
+from autograder.engine.suite.expect import NoAnswer
+from autograder.engine.suite.record import FORMAT, NO_ANSWER, Case, Variant, line
+from autograder.engine.suite.reference import Question, agree, live_mistake
+from autograder.engine.suite.session import Session
+from autograder.engine.suite.solution import Solutions, fingerprint
 from autograder.errors import CourseError
-from autograder.files import write_atomically
+from autograder.files import digest, write_atomically
 from autograder.parallel import Progress, run_all
 from autograder.sandbox.calling import pack
 

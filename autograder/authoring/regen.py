@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.authoring import freshness
-from autograder.authoring.drawing import draw
+from autograder.authoring.draw_cases import draw
 from autograder.authoring.recording import write_record
 from autograder.authoring.verify import Verdict, verify
 from autograder.course.layout import Assignment, Phase
 from autograder.engine.grader import with_grader
-from autograder.engine.record import Record
+from autograder.engine.suite.record import Record
 from autograder.errors import CourseError
 from autograder.files import write_atomically
 from autograder.parallel import Progress

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from autograder.authoring.pins import IMAGE_PYTHON
-from autograder.engine.filetree import FileTree, Refused, folder_tree, zip_tree
+from autograder.engine.submission.file_tree import FileTree, Refused, folder_tree, zip_tree
 from autograder.errors import CourseError, UsageError
 from autograder.sandbox.policy import switched_off
 
@@ -80,7 +80,7 @@ class Rehearsal:
         stage = [
             sys.executable,
             "-m",
-            "autograder.authoring.stage",
+            "autograder.authoring.private_root",
             *map(str, [self.folder, *self.covered]),
         ]
         started = time.monotonic()
@@ -94,7 +94,7 @@ class Rehearsal:
             encoding="utf-8",
             errors="replace",
         )
-        from autograder.authoring.stage import UNAVAILABLE  # which loads only on Linux
+        from autograder.authoring.private_root import UNAVAILABLE  # which loads only on Linux
 
         if done.returncode == UNAVAILABLE:
             raise NoStage(f"it refuses a mount namespace: {done.stdout.strip()}")

@@ -6,7 +6,7 @@ from importlib.util import decode_source
 from pathlib import Path
 
 from autograder.course.layout import Assignment
-from autograder.engine.overrides import parse_file
+from autograder.engine.suite.overrides import parse_file
 from autograder.errors import CourseError
 
 _MARKER = re.compile(r"(\s*)#+\s*(BEGIN|END)[\s_-]*SOLUTION[\s#]*", re.IGNORECASE)

@@ -7,10 +7,10 @@ from functools import partial
 from autograder.authoring.stubs import make_stubs
 from autograder.course.layout import Phase
 from autograder.engine.grader import Grader
-from autograder.engine.intake import Submission
-from autograder.engine.overrides import Override
 from autograder.engine.report import Report, Row, total
-from autograder.engine.solution import Solutions
+from autograder.engine.submission.submission import Submission
+from autograder.engine.suite.overrides import Override
+from autograder.engine.suite.solution import Solutions
 from autograder.engine.text import listing
 from autograder.parallel import Progress, run_all
 

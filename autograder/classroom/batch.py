@@ -14,8 +14,8 @@ from autograder.classroom.output_folder import OutputFolder
 from autograder.classroom.standings import Deadlines, standing_of
 from autograder.course.layout import MANIFEST, PACKAGE, Assignment
 from autograder.engine.grader import Grader
-from autograder.engine.intake import Submission
 from autograder.engine.report import Failure, Report, total
+from autograder.engine.submission.submission import Submission
 from autograder.engine.text import printable
 from autograder.errors import UsageError
 from autograder.files import write_atomically

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from autograder.classroom.entries import Entry, one_line
-from autograder.classroom.shelf import Item
-from autograder.engine.filetree import FileTree
+from autograder.classroom.export_files import Item
+from autograder.engine.submission.file_tree import FileTree
 from autograder.reporting.class_results import Student
 
 _ANONYMOUS = re.compile(r"(LATE_)?anon_([^_]+)_(\d{1,18})_(.+)", re.DOTALL)

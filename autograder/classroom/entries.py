@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.course.layout import Assignment
-from autograder.engine.filetree import FileTree, Refused
-from autograder.engine.intake import Submission, gather
+from autograder.engine.submission.file_tree import FileTree, Refused
+from autograder.engine.submission.submission import Submission, gather
 from autograder.engine.text import printable
 from autograder.reporting.class_results import Student
 

@@ -14,10 +14,10 @@ from typing import Any
 import yaml
 
 from autograder.classroom.entries import Entry, one_line
+from autograder.classroom.export_files import Item
 from autograder.classroom.gradescope_metadata import value_at
 from autograder.classroom.rules import parse_time
-from autograder.classroom.shelf import Item
-from autograder.engine.filetree import FileTree
+from autograder.engine.submission.file_tree import FileTree
 from autograder.errors import UsageError
 from autograder.reporting.class_results import Student
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from autograder.classroom.canvas import Upload, canvas_entries, uploads_in
 from autograder.classroom.entries import Entry, one_line
+from autograder.classroom.export_files import Item, open_shelf
 from autograder.classroom.export_metadata import METADATA, described, read_metadata
-from autograder.classroom.shelf import Item, open_shelf
-from autograder.engine.filetree import FileTree, Refused
+from autograder.engine.submission.file_tree import FileTree, Refused
 from autograder.errors import UsageError
 from autograder.reporting.class_results import Student
 

@@ -21,8 +21,8 @@ from autograder.classroom import gradescope_rules
 from autograder.classroom.gradescope_metadata import read_metadata
 from autograder.course.layout import load_assignment
 from autograder.engine.grader import Grader, with_grader
-from autograder.engine.intake import Submission, read_submission
 from autograder.engine.report import Failure, Report, Row
+from autograder.engine.submission.submission import Submission, read_submission
 from autograder.files import write_atomically
 from autograder.reporting.results import results, to_json
 from autograder.sandbox import launch

@@ -7,9 +7,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from autograder.engine.storage import digest
 from autograder.errors import UsageError
-from autograder.files import write_atomically
+from autograder.files import digest, write_atomically
 
 FORMAT = 1
 GRADES, CANVAS, REPORT, RESULTS = "grades.csv", "canvas.csv", "report.html", "results"

@@ -8,8 +8,17 @@ from typing import Annotated
 import typer
 
 from autograder import __version__
-from autograder.cli import classroom, local, proving, shipping, showing, starting
+from autograder.cli.batch import batch
+from autograder.cli.build import build
 from autograder.cli.console import complain, prepare_streams
+from autograder.cli.handout import handout
+from autograder.cli.init import init
+from autograder.cli.local import local
+from autograder.cli.new import new
+from autograder.cli.regen import regen
+from autograder.cli.rehearse import rehearse
+from autograder.cli.show import show
+from autograder.cli.verify import verify
 from autograder.errors import UsageError
 
 BAD_USAGE, OUR_FAULT, INTERRUPTED = 2, 3, 130
@@ -22,9 +31,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (local, showing, starting, shipping, proving, classroom):
-    for command in module.COMMANDS:
-        app.command()(command)
+for command in (local, show, init, new, build, handout, rehearse, regen, verify, batch):
+    app.command()(command)
 
 
 def _show_version(asked: bool) -> None:

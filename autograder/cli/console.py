@@ -8,6 +8,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import typer
 
@@ -104,3 +105,7 @@ def progress_bar() -> Iterator[Progress]:
             bar.update(only, description=task, completed=done, total=total, refresh=True)
 
         yield advance
+
+
+def size_of(path: Path) -> str:
+    return f"{path.stat().st_size / 1000:,.0f} kB"

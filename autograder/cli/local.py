@@ -42,7 +42,7 @@ def local(
     work = Work(load_assignment(name), submission, functions or [], trust, json_file, html_file)
     work.require_sound()
     if watch:
-        from autograder.cli.watching import keep_grading
+        from autograder.cli.watch import keep_grading
 
         keep_grading(work, hidden)
 
@@ -63,6 +63,3 @@ def local(
 
 def exit_status(report: "Report") -> int:
     return 3 if report.has_fault else int(report.score < report.max_score)
-
-
-COMMANDS = (local,)

@@ -33,3 +33,6 @@ JsonFile = Annotated[
 Trust = Annotated[
     bool, typer.Option("--trust", help="Run other people's code even where it cannot be confined.")
 ]
+ZipOutput = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="ZIP", help="Where to write the zip.")
+]

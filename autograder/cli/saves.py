@@ -14,8 +14,8 @@ from typing import NamedTuple
 import watchfiles
 
 from autograder.cli.work import Work
-from autograder.engine.filetree import is_clutter
-from autograder.engine.intake import Submission
+from autograder.engine.submission.file_tree import is_clutter
+from autograder.engine.submission.submission import Submission
 from autograder.errors import UsageError
 
 _QUIET_MS = 15  # after a save's last write

@@ -7,7 +7,7 @@ from rich.control import Control
 from rich.text import Text
 
 from autograder.cli import console
-from autograder.reporting.focus import View
+from autograder.reporting.watch_view import View
 
 
 class Screen:

@@ -8,8 +8,8 @@ from typing import Any
 
 from autograder.course.layout import Assignment
 from autograder.engine.grader import Grader
-from autograder.engine.intake import Submission, read_submission
 from autograder.engine.report import Report
+from autograder.engine.submission.submission import Submission, read_submission
 from autograder.engine.text import listing, printable
 from autograder.errors import UsageError
 from autograder.files import write_atomically
@@ -37,8 +37,8 @@ class Work:
 
     def read(self) -> Submission:
         """A known mistake or alternative is graded as the solution with that file put in."""
-        from autograder.engine.overrides import Override
-        from autograder.engine.solution import Solutions
+        from autograder.engine.suite.overrides import Override
+        from autograder.engine.suite.solution import Solutions
 
         assignment, path = self.assignment, self.path
         folders = (assignment.solution / "mistakes", assignment.solution / "alternatives")
@@ -71,7 +71,7 @@ class Work:
 
             write_atomically(self.json_file, results.to_json(results.results(report)))
         if self.html_file:
-            from autograder.engine.gallery import draw_figures
+            from autograder.engine.figures import draw_figures
             from autograder.reporting import html
 
             figures = draw_figures(grader, submission, report, self.trusted)

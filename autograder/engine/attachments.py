@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import PurePosixPath
 
-from autograder.engine.codefiles import MAX_SEARCHED, MAX_SOURCE_BYTES, MAX_TOTAL_BYTES
-from autograder.engine.filetree import FileTree, Refused
+from autograder.engine.submission.code_files import MAX_SEARCHED, MAX_SOURCE_BYTES, MAX_TOTAL_BYTES
+from autograder.engine.submission.file_tree import FileTree, Refused
 from autograder.sandbox.protocol import Source
 
 _ENDS_OF_A_NAME = re.compile(r"""['"/\\\n]""")

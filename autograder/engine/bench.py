@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from autograder.engine.answers import Answerer, Question
-from autograder.engine.expect import Wrong
 from autograder.engine.replies import Reply
-from autograder.engine.solution import Solution
+from autograder.engine.suite.expect import Wrong
+from autograder.engine.suite.reference import Answerer, Question
+from autograder.engine.suite.solution import Solution
 from autograder.sandbox import calling, wire
 
 

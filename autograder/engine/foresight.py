@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
 from autograder.engine.bench import Bench, PackedRequest, Request
-from autograder.engine.collection import Check
 from autograder.engine.purity import calls_at_most_once, keeps_nothing
+from autograder.engine.suite.check import Check
 
 MAX_CALL_BYTES = 100_000  # calls are kept, and a larger one gains nothing from company
 

@@ -10,14 +10,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 from autograder.course.layout import PHASES, Assignment, Phase
-from autograder.engine.collection import Check
-from autograder.engine.intake import Submission
-from autograder.engine.loading import Loader
+from autograder.engine.calls.loading import Loader
+from autograder.engine.calls.student import Runner
 from autograder.engine.report import Finding, Report, Row
-from autograder.engine.runner import Runner
-from autograder.engine.session import Session
+from autograder.engine.scoring import Trial, fill_row
+from autograder.engine.submission.submission import Submission
+from autograder.engine.suite.check import Check
+from autograder.engine.suite.session import Session
 from autograder.engine.text import printable
-from autograder.engine.trials import Trial, fill_row
 from autograder.errors import UsageError
 from autograder.sandbox.client import OutOfTime, Worker
 from autograder.sandbox.policy import Policy, switched_off
@@ -153,7 +153,7 @@ class _SuiteRun:
         failing = {check: row for check, row in self.rows.items() if not row.passed}
         if not failing:
             return {}
-        from autograder.engine.diagnosis import Diagnosis  # a passing run never loads it
+        from autograder.engine.diagnosis.diagnosis import Diagnosis  # a passing run never loads it
 
         all_graded = len(self.rows) == len(self.checks)
         diagnosis = Diagnosis(

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from autograder.engine.codefiles import MAX_SEARCHED, CodeFiles, Sources
-from autograder.engine.filetree import Refused
-from autograder.engine.scanning import imported_names
+from autograder.engine.submission.code_files import MAX_SEARCHED, CodeFiles, Sources
+from autograder.engine.submission.definitions import imported_names
+from autograder.engine.submission.file_tree import Refused
 
 
 def add_helpers(

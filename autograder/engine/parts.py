@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from autograder.course.manifest import Manifest
-from autograder.engine.intake import Submission
+from autograder.engine.submission.submission import Submission
 from autograder.sandbox.protocol import Source
 
 # With any of these, code can import a module without naming it.

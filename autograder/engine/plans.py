@@ -8,12 +8,12 @@ from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 from autograder.engine.bench import Bench, PackedRequest, Request
-from autograder.engine.collection import Check
-from autograder.engine.failures import CallFailed
+from autograder.engine.calls.failures import CallFailed
 from autograder.engine.recent import Recent
-from autograder.engine.record import Case
 from autograder.engine.replies import Reply, Result, unwrap
-from autograder.engine.trials import Trial, attempt, conclude
+from autograder.engine.scoring import Trial, attempt, conclude
+from autograder.engine.suite.check import Check
+from autograder.engine.suite.record import Case
 
 MAX_PASSES = 32  # remembered for each case
 

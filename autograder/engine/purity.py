@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from autograder.engine.collection import Check
-from autograder.engine.solution import names_in
+from autograder.engine.suite.check import Check
+from autograder.engine.suite.solution import names_in
 
 _KNOWN_DECORATORS = ("autograder.", "gradescope_utils.")  # each runs the check just once
 _REPEATERS = (

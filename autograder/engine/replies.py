@@ -5,8 +5,8 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from autograder.course.manifest import Limits
-from autograder.engine import failures
-from autograder.engine.failures import CallFailed
+from autograder.engine.calls import failures
+from autograder.engine.calls.failures import CallFailed
 from autograder.sandbox import wire
 
 

@@ -2,7 +2,6 @@
 
 import base64
 import dataclasses
-import hashlib
 import importlib
 import json
 import marshal
@@ -13,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from autograder.errors import CourseError
+from autograder.files import digest
 
 _SCALARS = (type(None), bool, int, float, str)
 _LISTED_UP_TO = 200  # larger arrays are packed, which loads many times faster
@@ -112,10 +112,6 @@ def question_key(function: str, arguments: tuple[Any, ...]) -> str:
     except TypeError:  # JSON has no form for a dict with tuples as keys
         text = json.dumps(freeze(arguments))
     return f"{function}:{digest(text.encode())}"
-
-
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def _identity(value: Any) -> Any:

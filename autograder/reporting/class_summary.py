@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from autograder.engine.report import Failure, Report, Row, total
-from autograder.engine.storage import digest
 from autograder.engine.text import listing
+from autograder.files import digest
 from autograder.reporting.class_results import Marks
 from autograder.reporting.feedback import STATUS, Block, blocks_for, lines_of, points
 

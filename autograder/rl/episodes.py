@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from autograder.engine.expect import Wrong, expect_close
+from autograder.engine.suite.expect import Wrong, expect_close
 from autograder.engine.text import number
 from autograder.rl.exploring import expect_epsilon_greedy, has_clear_best
 from autograder.rl.worlds import RESET, ScriptedWorld

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from autograder.engine.expect import Wrong, tolerance_for
+from autograder.engine.suite.expect import Wrong, tolerance_for
 from autograder.engine.text import number
 
 # The chance that one tail of one test fails a correct solution. A run has under 5,000 tails.

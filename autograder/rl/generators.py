@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.engine.dice import Dice, Redraw
-from autograder.engine.expect import tolerance_for
+from autograder.engine.suite.dice import Dice, Redraw
+from autograder.engine.suite.expect import tolerance_for
 from autograder.rl.grids import CLIFF, OPEN, START, grid_mdp
 from autograder.rl.mdp import MDP, WALL
 from autograder.rl.tables import from_gymnasium, from_outcomes, from_tables, require_size

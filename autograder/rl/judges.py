@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.engine.expect import Wrong, as_array, entry, tolerance_for
+from autograder.engine.suite.expect import Wrong, as_array, entry, tolerance_for
 from autograder.engine.text import brief, number
 
 T = TypeVar("T")

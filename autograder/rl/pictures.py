@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from autograder.engine.expect import Wrong, as_array, expect_close
 from autograder.engine.pictures import Cell, Figure, Grid, Value
+from autograder.engine.suite.expect import Wrong, as_array, expect_close
 from autograder.rl.grids import CLIFF, OPEN, START
 from autograder.rl.judges import as_actions, expect_policy
 from autograder.rl.mdp import MDP, MOVES, WALL, cells_of

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.engine.expect import NoAnswer, Wrong
+from autograder.engine.suite.expect import NoAnswer, Wrong
 from autograder.rl.episodes import relive
 from autograder.rl.worlds import ScriptedWorld
 

@@ -6,7 +6,7 @@ A path lists the states in turn. T ends an episode by termination, and X by trun
 from itertools import pairwise
 from typing import NamedTuple
 
-from autograder.engine.dice import Dice
+from autograder.engine.suite.dice import Dice
 from autograder.rl.generators import Range, pick, step_for
 from autograder.rl.worlds import ScriptedWorld
 

@@ -18,10 +18,10 @@ from support import ROOT, grade, grade_local
 
 from autograder.checks import Dice, Wrong
 from autograder.course.layout import load_assignment
-from autograder.engine.answers import Reference
 from autograder.engine.bench import Bench
-from autograder.engine.record import Record
-from autograder.engine.solution import Solutions
+from autograder.engine.suite.record import Record
+from autograder.engine.suite.reference import Reference
+from autograder.engine.suite.solution import Solutions
 from autograder.rl.generators import random_mdp
 from autograder.rl.grids import draw_route, grid_mdp
 from autograder.rl.mdp import MDP

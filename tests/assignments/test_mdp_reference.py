@@ -6,7 +6,7 @@ import pytest
 from support import ROOT
 
 from autograder.course.layout import load_assignment
-from autograder.engine.solution import Solutions
+from autograder.engine.suite.solution import Solutions
 from autograder.rl.mdp import MDP
 
 reference = Solutions(load_assignment("mdp", ROOT)).right

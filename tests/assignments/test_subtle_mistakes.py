@@ -7,8 +7,8 @@ from support import ROOT, grade_local, submission
 
 from autograder.course.layout import load_assignment
 from autograder.engine.grader import with_grader
-from autograder.engine.intake import Submission
-from autograder.engine.solution import Solutions
+from autograder.engine.submission.submission import Submission
+from autograder.engine.suite.solution import Solutions
 
 EPSILONS = {
     "a default for an epsilon of 0": "epsilon or 0.1",

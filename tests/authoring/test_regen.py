@@ -8,7 +8,7 @@ import sys
 import pytest
 from support import copy_course, edit, grade
 
-from autograder.authoring.drawing import draw
+from autograder.authoring.draw_cases import draw
 from autograder.authoring.mutations import mutants_of
 from autograder.course.layout import load_assignment
 from autograder.errors import CourseError

@@ -14,7 +14,7 @@ from support import ROOT, SOLUTION, copy_course, edit, grade, grade_local, submi
 
 from autograder.authoring.regen import regenerate
 from autograder.course.layout import load_assignment
-from autograder.engine.record import Record
+from autograder.engine.suite.record import Record
 from autograder.parallel import no_progress
 
 

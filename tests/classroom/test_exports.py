@@ -7,7 +7,7 @@ import pytest
 from small_class import listed, write_files, write_zip
 
 from autograder.classroom.exports import read_export
-from autograder.engine.filetree import Refused
+from autograder.engine.submission.file_tree import Refused
 from autograder.errors import UsageError
 from autograder.reporting.class_results import Student
 

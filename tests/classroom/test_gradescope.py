@@ -10,7 +10,7 @@ from support import ROOT, copy_course, edit, grade, grade_local, submission
 
 from autograder.authoring.rehearse import NoStage, Rehearsal
 from autograder.course.layout import load_assignment
-from autograder.engine.record import Record
+from autograder.engine.suite.record import Record
 
 pytestmark = pytest.mark.slow
 DUE = "2027-03-01T23:59:00.000000-08:00"

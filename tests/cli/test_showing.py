@@ -10,8 +10,8 @@ from support import ROOT, copy_course, grade, grade_local
 
 from autograder import load_case
 from autograder.course.layout import assignment_names, load_assignment
-from autograder.engine.cases import case_sets
-from autograder.engine.record import Case
+from autograder.engine.suite.case_lookup import case_sets
+from autograder.engine.suite.record import Case
 from autograder.errors import UsageError
 from autograder.reporting.cases import case_lines
 

@@ -8,9 +8,9 @@ import pytest
 from support import ROOT, edit, grade, grade_local
 
 from autograder import __version__
-from autograder.authoring import starting
+from autograder.authoring import new_course
 from autograder.course.layout import assignment_names, current_name, load_assignment
-from autograder.engine.record import Record
+from autograder.engine.suite.record import Record
 from autograder.errors import UsageError
 from autograder.parallel import no_progress
 
@@ -18,7 +18,7 @@ BLOCK = re.compile(r"(?:`(\S+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)  # file, l
 
 
 def start(folder, first=None):
-    return starting.start_course(folder, first, True, no_progress)
+    return new_course.start_course(folder, first, True, no_progress)
 
 
 def contents(folder):
@@ -43,7 +43,7 @@ def test_a_new_assignment_verifies_at_once_and_runs_under_pytest(course):
 
 def test_the_only_assignment_stays_current(course):
     (course / "assignments/course.yaml").unlink()
-    starting.start_assignment(course, "2024")
+    new_course.start_assignment(course, "2024")
     assert (current_name(course), assignment_names(course)) == ("one", ["2024", "one"])
 
 
@@ -51,12 +51,12 @@ def test_the_only_assignment_stays_current(course):
 def test_a_name_that_will_not_do_changes_nothing(course, name):
     before = contents(course.parent)
     with pytest.raises(UsageError, match=r"Choose another|Use up to"):
-        starting.start_assignment(course, name)
+        new_course.start_assignment(course, name)
     assert contents(course.parent) == before
 
 
 def test_each_course_gets_hidden_cases_of_its_own(course, tmp_path, monkeypatch):
-    monkeypatch.setattr(starting, "PACKAGED_COURSE", course)
+    monkeypatch.setattr(new_course, "PACKAGED_COURSE", course)
     copies = [tmp_path / "a", tmp_path / "deep" / "b"]
     assert [start(copy) for copy in copies] == [[], []]
     assignments = [load_assignment("one", folder) for folder in [course, *copies]]
@@ -83,13 +83,13 @@ def test_an_interrupted_init_leaves_no_half_course(tmp_path):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        starting.start_course(tmp_path, None, True, interrupt)
+        new_course.start_course(tmp_path, None, True, interrupt)
     assert not list(tmp_path.iterdir())
 
 
 def test_a_students_copy_cannot_start_the_shipped_course(tmp_path, monkeypatch):
-    monkeypatch.setattr(starting, "PACKAGE", tmp_path / "autograder")
-    monkeypatch.setattr(starting, "PACKAGED_COURSE", tmp_path / "absent")
+    monkeypatch.setattr(new_course, "PACKAGE", tmp_path / "autograder")
+    monkeypatch.setattr(new_course, "PACKAGED_COURSE", tmp_path / "absent")
     with pytest.raises(UsageError, match="holds no solutions"):
         start(tmp_path / "course")
 

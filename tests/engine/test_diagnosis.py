@@ -5,7 +5,7 @@ from support import ROOT, copy_course, edit, grade, grade_local, submission
 
 from autograder.course.layout import load_assignment
 from autograder.engine.grader import with_grader
-from autograder.engine.intake import read_submission
+from autograder.engine.submission.submission import read_submission
 
 UPDATE = """
 def q_update(Q, s, a, r, s_next, terminated, alpha, gamma):

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.engine.expect import TOLERANCE, NoAnswer, Wrong, expect_close
+from autograder.engine.suite.expect import TOLERANCE, NoAnswer, Wrong, expect_close
 
 
 def verdict(got, expected):

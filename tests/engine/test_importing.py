@@ -6,8 +6,8 @@ from support import ROOT, SOLUTION, grade_local, submission
 from warm import grade_warm
 
 from autograder.course.layout import load_assignment
-from autograder.engine.intake import read_submission
 from autograder.engine.parts import parts_of
+from autograder.engine.submission.submission import read_submission
 
 MDP = load_assignment("mdp", ROOT)
 HELPER = "import math\nONE = 1\ndef rate(n, c):\n    return ONE * c / (c + n)\n"

@@ -12,7 +12,8 @@ from support import ROOT, SOLUTION, grade_local
 from warm import grade_warm
 
 from autograder.course.layout import load_assignment
-from autograder.engine import filetree, intake
+from autograder.engine.submission import file_tree
+from autograder.engine.submission import submission as intake
 
 PI, QL = "policy_iteration.py", "q_learning.py"
 PLANNING, LEARNING = ((SOLUTION / name).read_text("utf-8") for name in (PI, QL))
@@ -179,7 +180,7 @@ def test_an_environment_in_a_zip_does_not_count_as_files(tmp_path):
 def test_a_huge_entry_is_refused_by_name_though_nothing_reads_it():
     archive = zipfile.ZipFile(io.BytesIO(zipped(CLEAN | {"data.bin": ""})))
     archive.getinfo("data.bin").file_size = 5 * 10**9
-    tree = filetree.members_tree(archive, ((m.filename, m) for m in archive.infolist()))
+    tree = file_tree.members_tree(archive, ((m.filename, m) for m in archive.infolist()))
     assert list(map(str, tree.openers)) == [PI, QL]
     assert "data.bin is over 200,000,000 bytes" in tree.notes[0]
 
@@ -198,7 +199,7 @@ def test_one_file_is_graded_with_its_helpers_and_no_more(tmp_path):
 
 
 def gathered(files):
-    tree = filetree.FileTree()
+    tree = file_tree.FileTree()
     for name, content in files:
         tree.add(PurePosixPath(name), lambda content=content: io.BytesIO(as_bytes(content)))
     return intake.gather(tree, MDP)
@@ -226,8 +227,8 @@ def test_a_damaged_zip_is_read_rightly_or_refused(damage):
     for place, byte in damage:
         data[place % len(data)] = byte
     try:
-        sent = intake.gather(filetree.zip_tree(io.BytesIO(data), "sent.zip"), MDP)
-    except filetree.Refused as refusal:
+        sent = intake.gather(file_tree.zip_tree(io.BytesIO(data), "sent.zip"), MDP)
+    except file_tree.Refused as refusal:
         assert "sent.zip" in str(refusal)
     else:
         assert {sources[0].code for sources in sent.modules.values()} <= {b"x = 1", b"y = 2"}

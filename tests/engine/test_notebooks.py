@@ -12,7 +12,7 @@ from warm import grade_warm
 
 from autograder.authoring.notebook import starter_notebook
 from autograder.course.layout import load_assignment
-from autograder.engine.notebooks import cell_source
+from autograder.engine.submission.notebook import cell_source
 
 FILES = ("policy_iteration.py", "q_learning.py")
 FINISHED = [(SOLUTION / name).read_text("utf-8") for name in FILES]

@@ -2,8 +2,8 @@ import pytest
 from support import ROOT
 
 from autograder.course.layout import load_assignment
-from autograder.engine.intake import Submission
 from autograder.engine.parts import parts_of
+from autograder.engine.submission.submission import Submission
 
 MANIFEST = load_assignment("mdp", ROOT).manifest
 

@@ -6,9 +6,9 @@ from support import ROOT, edit
 
 from autograder.course.layout import load_assignment
 from autograder.engine.grader import with_grader
-from autograder.engine.intake import Submission
 from autograder.engine.recent import Recent
-from autograder.engine.solution import Solutions
+from autograder.engine.submission.submission import Submission
+from autograder.engine.suite.solution import Solutions
 from autograder.errors import CourseError
 from autograder.reporting.results import results
 from autograder.sandbox.client import Worker

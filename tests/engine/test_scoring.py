@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.engine.bench import Bench
-from autograder.engine.collection import Check
-from autograder.engine.expect import Wrong
-from autograder.engine.failures import CallFailed
-from autograder.engine.trials import attempt, conclude, fill_row
+from autograder.engine.calls.failures import CallFailed
+from autograder.engine.scoring import attempt, conclude, fill_row
+from autograder.engine.suite.check import Check
+from autograder.engine.suite.expect import Wrong
 
 SEEDED = settings(derandomize=True, database=None, deadline=None)
 WEIGHTS = st.sampled_from([0.1, 1 / 3, 1, 2.5, 40])

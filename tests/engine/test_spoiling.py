@@ -216,7 +216,7 @@ def test_a_missing_function_costs_itself(tmp_path):
 def test_a_function_that_timed_out_is_not_waited_for_on_every_case(tmp_path, monkeypatch):
     from autograder.course.layout import load_assignment
     from autograder.engine.grader import with_grader
-    from autograder.engine.intake import read_submission
+    from autograder.engine.submission.submission import read_submission
     from autograder.sandbox.client import Worker
 
     waits, ask = [], Worker.ask
@@ -272,7 +272,7 @@ def test_the_command_writes_a_result_for_a_submission_full_of_accidents(tmp_path
 
 def test_a_crash_on_windows_is_called_a_crash():
     from autograder.course.manifest import Limits
-    from autograder.engine.failures import from_stop
+    from autograder.engine.calls.failures import from_stop
     from autograder.sandbox.client import Stopped
 
     assert "stack overflow" in str(from_stop(Stopped("exit", 0xC00000FD), Limits()))

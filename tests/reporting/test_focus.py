@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.engine.report import Failure, Finding, Frame, Report, Row
-from autograder.reporting import focus
+from autograder.reporting import watch_view
 
 
 def row(function, outcome, calls=(), waits=None):
@@ -33,11 +33,11 @@ def report(*rows):
     ],
 )
 def test_the_focus_is_on_what_needs_doing_first(rows, expected):
-    assert getattr(focus.in_focus(report(*rows)), "function", None) == expected
+    assert getattr(watch_view.in_focus(report(*rows)), "function", None) == expected
 
 
 def test_a_failure_is_shown_though_an_earlier_function_was_skipped():
-    lines = focus.view(report(row("a", "todo"), row("b", "wrong")), "Done.")(80, 99)
+    lines = watch_view.view(report(row("a", "todo"), row("b", "wrong")), "Done.")(80, 99)
     text = "\n".join(line.text for line in lines)
     assert text.index("To do: write a") < text.index("b is off")
 
@@ -45,7 +45,7 @@ def test_a_failure_is_shown_though_an_earlier_function_was_skipped():
 @pytest.mark.parametrize("height", [6, 16, 24, 40])
 def test_a_short_screen_keeps_what_matters_most(height):
     rows = [row(f"f{number}", "wrong") for number in range(11)]
-    lines = [line.text for line in focus.view(report(*rows), "Done.")(80, height)]
+    lines = [line.text for line in watch_view.view(report(*rows), "Done.")(80, height)]
     assert len(lines) <= height
     assert lines[-3:-1] == ["In full: grade local -q f0", "Score: 0/11. 0 of 11 functions pass."]
     assert height < 16 or {"  Mind the sign.", "  f0 is off"} <= set(lines)

@@ -4,7 +4,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from autograder.engine.expect import Wrong
+from autograder.engine.suite.expect import Wrong
 from autograder.rl.exploring import expect_epsilon_greedy, tail
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from autograder.engine.bench import Bench
-from autograder.engine.expect import Wrong
 from autograder.engine.replies import Reply
+from autograder.engine.suite.expect import Wrong
 from autograder.rl.worlds import RESET, ScriptedWorld
 from autograder.sandbox.calling import call, pack
 

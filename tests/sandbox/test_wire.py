@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder.engine.expect import Wrong, as_array
+from autograder.engine.suite.expect import Wrong, as_array
 from autograder.engine.text import brief
 from autograder.sandbox import wire
 

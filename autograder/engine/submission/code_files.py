@@ -2,8 +2,8 @@
 
 from pathlib import PurePosixPath
 
-from autograder.engine.filetree import FileTree, Refused
-from autograder.engine.notebooks import MAX_NOTEBOOK_BYTES, read_cells
+from autograder.engine.submission.file_tree import FileTree, Refused
+from autograder.engine.submission.notebook import MAX_NOTEBOOK_BYTES, read_cells
 from autograder.sandbox.protocol import Source
 
 MAX_SOURCE_BYTES = 1_000_000

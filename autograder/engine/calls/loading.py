@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from autograder.course.manifest import Manifest
-from autograder.engine import failures
-from autograder.engine.failures import CallFailed
-from autograder.engine.intake import Submission
-from autograder.engine.scanning import definitions
+from autograder.engine.calls import failures
+from autograder.engine.calls.failures import CallFailed
+from autograder.engine.submission.definitions import definitions
+from autograder.engine.submission.submission import Submission
 from autograder.engine.text import printable
 from autograder.errors import UsageError
 from autograder.sandbox.client import Stopped, Worker

@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Callable, Collection, Container, Sequence
 from typing import TypeGuard
 
-from autograder.engine import failures, replies
+from autograder.engine import replies
 from autograder.engine.bench import PackedRequest, Request
-from autograder.engine.failures import CallFailed
-from autograder.engine.loading import Loader
+from autograder.engine.calls import failures
+from autograder.engine.calls.failures import CallFailed
+from autograder.engine.calls.loading import Loader
 from autograder.engine.replies import Reply, Result, unwrap
 from autograder.errors import CourseError
 from autograder.sandbox.client import TICK_SECONDS, Stopped, Worker

@@ -10,10 +10,10 @@ from unittest import TestCase
 import pytest
 
 from autograder.course.layout import MANIFEST, PHASES, Assignment, Phase, load_assignment
-from autograder.engine.answers import Reference
 from autograder.engine.bench import Bench, ReferenceCalls, Student, in_process
-from autograder.engine.record import Case, Record
-from autograder.engine.solution import Solutions
+from autograder.engine.suite.record import Case, Record
+from autograder.engine.suite.reference import Reference
+from autograder.engine.suite.solution import Solutions
 from autograder.errors import CourseError
 
 OWN_FIXTURES = {"student", "reference", "set_score", "set_leaderboard_value"}

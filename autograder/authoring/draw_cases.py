@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 from autograder.course.layout import MANIFEST, Assignment, Phase
 from autograder.course.manifest import OwnCases
 from autograder.course.schema import parse
-from autograder.engine.answers import Question
 from autograder.engine.bench import Bench, in_process
-from autograder.engine.dice import Dice, Redraw
-from autograder.engine.expect import NoAnswer
-from autograder.engine.record import Case
-from autograder.engine.solution import Solutions, fingerprint
-from autograder.engine.storage import digest
+from autograder.engine.suite.dice import Dice, Redraw
+from autograder.engine.suite.expect import NoAnswer
+from autograder.engine.suite.record import Case
+from autograder.engine.suite.reference import Question
+from autograder.engine.suite.solution import Solutions, fingerprint
 from autograder.errors import CourseError
+from autograder.files import digest
 
 MAX_REDRAWS = 2000
 MAX_COUNT = 1000

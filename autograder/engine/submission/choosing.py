@@ -5,9 +5,9 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from autograder.course.layout import Assignment, assignment_names
-from autograder.engine.codefiles import MAX_SEARCHED, CodeFiles, is_notebook
-from autograder.engine.filetree import Refused
-from autograder.engine.scanning import definitions
+from autograder.engine.submission.code_files import MAX_SEARCHED, CodeFiles, is_notebook
+from autograder.engine.submission.definitions import definitions
+from autograder.engine.submission.file_tree import Refused
 from autograder.engine.text import listing
 
 # What browsers, Canvas and file managers add to the name of a second copy.

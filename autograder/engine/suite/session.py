@@ -17,14 +17,14 @@ import pytest
 
 from autograder.course.layout import Assignment, Phase
 from autograder.engine.bench import Bench
-from autograder.engine.collection import Check, checks_from
-from autograder.engine.fixtures import OWN_FIXTURES, Suite, SuitePlugin
 from autograder.engine.foresight import foresee
 from autograder.engine.plans import BulkAsker, PlannedCase, run_planned
-from autograder.engine.record import Case
-from autograder.engine.solution import Solutions
-from autograder.engine.suite_errors import broken_suite, unknown_argument
-from autograder.engine.trials import Trial, attempt, conclude
+from autograder.engine.scoring import Trial, attempt, conclude
+from autograder.engine.suite.check import Check, checks_from
+from autograder.engine.suite.errors import broken_suite, unknown_argument
+from autograder.engine.suite.plugin import OWN_FIXTURES, Suite, SuitePlugin
+from autograder.engine.suite.record import Case
+from autograder.engine.suite.solution import Solutions
 from autograder.errors import CourseError, UsageError
 
 T = TypeVar("T")

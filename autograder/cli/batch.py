@@ -176,6 +176,3 @@ def _summarise(results: "ClassResults", reused: int) -> None:
 
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-COMMANDS = (batch,)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO
 
-from autograder.engine.filetree import FileTree, folder_tree, members_tree
+from autograder.engine.submission.file_tree import FileTree, folder_tree, members_tree
 from autograder.errors import UsageError
 
 _LITTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}

@@ -14,11 +14,11 @@ from autograder.cli.screen import Screen
 from autograder.cli.work import Work
 from autograder.course.layout import load_assignment
 from autograder.engine.grader import Grader, with_grader
-from autograder.engine.intake import Submission
 from autograder.engine.parts import Part, parts_of
 from autograder.engine.report import Report
+from autograder.engine.submission.submission import Submission
 from autograder.errors import UsageError
-from autograder.reporting import focus
+from autograder.reporting import watch_view
 
 Graded = dict[Part, list[Report]]
 _PATIENCE_SECONDS = 0.2  # a slower run shows the function in focus ahead of the rest
@@ -67,18 +67,18 @@ class Watcher:
                 else:
                     self.grade(grader, saved.submission, graded)
                 self.wait_for_change()
-        self.screen.show(focus.message_view("The assignment has changed. Loading it again..."))
+        self.screen.show(watch_view.message_view("The assignment has changed. Loading it again..."))
 
     def grade(self, grader: Grader, submission: Submission, graded: Graded) -> None:
         run = Run(self.saves, self.saved, self.screen, grader, self.in_focus)
         report = run.grade(submission, graded)
-        self.in_focus = row.function if (row := focus.in_focus(report)) else ""
-        self.screen.show(focus.view(report, f"Graded at {time.strftime('%H:%M:%S')}."))
+        self.in_focus = row.function if (row := watch_view.in_focus(report)) else ""
+        self.screen.show(watch_view.view(report, f"Graded at {time.strftime('%H:%M:%S')}."))
         self.saves.work.save(grader, submission, report)
         self.has_graded = True
 
     def show_problem(self, text: str) -> None:
-        self.screen.show(focus.message_view(f"{text}\n\n{focus.WAITING}"))
+        self.screen.show(watch_view.message_view(f"{text}\n\n{watch_view.WAITING}"))
 
     def wait_for_change(self) -> None:
         while self.saves.latest(wait=True) == self.saved:
@@ -104,7 +104,7 @@ class Run:
         for outdated in graded.keys() - parts:
             del graded[outdated]
         self.finished += [report for reports in graded.values() for report in reports]
-        self.screen.show_in_passing(focus.view(self.so_far()), "Grading...")
+        self.screen.show_in_passing(watch_view.view(self.so_far()), "Grading...")
         for part in sorted(parts, key=lambda part: self.first not in part.functions):
             if part not in graded:
                 graded[part] = list(self.grade_part(submission, part))
@@ -125,7 +125,7 @@ class Run:
             self.finished.append(report)
             self.running = []
             if functions is ahead:
-                self.screen.show_in_passing(focus.view(self.so_far(), function=self.first))
+                self.screen.show_in_passing(watch_view.view(self.so_far(), function=self.first))
             yield report
 
     def is_wanted(self, function: str) -> bool:
@@ -140,9 +140,9 @@ class Run:
         self.superseded = self.superseded or self.saves.latest() != self.saved
         if not (self.superseded or self.previewed) and time.monotonic() > self.preview_at:
             report = self.so_far()
-            if focus.in_focus(report, self.first):
+            if watch_view.in_focus(report, self.first):
                 self.previewed = True
-                self.screen.show(focus.view(report, function=self.first))
+                self.screen.show(watch_view.view(report, function=self.first))
         return self.superseded
 
     def so_far(self) -> Report:

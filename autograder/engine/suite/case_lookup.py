@@ -8,7 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from autograder.course.layout import PHASES, Assignment, Phase, find_course, load_assignment
-from autograder.engine.record import Case, Record
+from autograder.engine.suite.record import Case, Record
 from autograder.errors import UsageError
 from autograder.sandbox.calling import pack
 

@@ -7,10 +7,16 @@ from pathlib import Path, PurePosixPath
 
 from autograder.course.layout import Assignment
 from autograder.engine.attachments import named_files, read_attachments
-from autograder.engine.choosing import Chooser
-from autograder.engine.codefiles import CodeFiles, Sources, is_code
-from autograder.engine.filetree import MAX_ZIP_BYTES, FileTree, Refused, folder_tree, zip_tree
 from autograder.engine.helpers import add_helpers
+from autograder.engine.submission.choosing import Chooser
+from autograder.engine.submission.code_files import CodeFiles, Sources, is_code
+from autograder.engine.submission.file_tree import (
+    MAX_ZIP_BYTES,
+    FileTree,
+    Refused,
+    folder_tree,
+    zip_tree,
+)
 from autograder.engine.text import listing
 from autograder.errors import UsageError
 from autograder.sandbox.protocol import Source

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from autograder.engine.expect import NoAnswer
-from autograder.engine.record import NO_ANSWER, Record, Variant
-from autograder.engine.solution import Solution, Solutions, fingerprint
-from autograder.engine.storage import digest, freeze, question_key
+from autograder.engine.storage import freeze, question_key
+from autograder.engine.suite.expect import NoAnswer
+from autograder.engine.suite.record import NO_ANSWER, Record, Variant
+from autograder.engine.suite.solution import Solution, Solutions, fingerprint
+from autograder.files import digest
 from autograder.sandbox import calling
 
 _CURVE_SPARE_POINTS = 3  # recorded constants beyond those that fix a curve, to test the fit

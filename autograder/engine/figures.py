@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from autograder.engine.failures import CallFailed
+from autograder.engine.calls.failures import CallFailed
 from autograder.engine.grader import Grader
-from autograder.engine.intake import Submission
 from autograder.engine.pictures import Figure
 from autograder.engine.report import Report, Row
+from autograder.engine.submission.submission import Submission
 from autograder.engine.text import printable
 from autograder.errors import CourseError, UsageError
 

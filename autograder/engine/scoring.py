@@ -11,15 +11,15 @@ from unittest import SkipTest
 import numpy as np
 import pytest
 
-from autograder.engine.answers import Question
 from autograder.engine.bench import Bench, Request
-from autograder.engine.collection import Check
-from autograder.engine.expect import NoAnswer, Wrong
-from autograder.engine.failures import CallFailed
+from autograder.engine.calls.failures import CallFailed
 from autograder.engine.pictures import Figure, figure_of
-from autograder.engine.record import Case
 from autograder.engine.replies import Reply
 from autograder.engine.report import Failure, Outcome, Row
+from autograder.engine.suite.check import Check
+from autograder.engine.suite.expect import NoAnswer, Wrong
+from autograder.engine.suite.record import Case
+from autograder.engine.suite.reference import Question
 from autograder.engine.text import brief, describe, printable
 from autograder.errors import UsageError
 from autograder.sandbox.client import OutOfTime

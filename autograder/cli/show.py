@@ -16,7 +16,7 @@ def show(
 ) -> None:
     """Draw one of the cases that checks use."""
     from autograder.course.layout import load_assignment
-    from autograder.engine.cases import case_sets, find_case
+    from autograder.engine.suite.case_lookup import case_sets, find_case
     from autograder.reporting.cases import case_lines, list_lines
 
     assignment = load_assignment(name)
@@ -36,6 +36,3 @@ def show(
             f"The assignment {assignment.name} has no stored cases. "
             f"Its checks, in {assignment.suite('public')}, hold their own inputs."
         )
-
-
-COMMANDS = (show,)

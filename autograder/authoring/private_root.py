@@ -1,7 +1,7 @@
 """A private view of the system that has a /autograder, and in which nothing else can be changed.
 
-Run as `python -m autograder.authoring.stage FOLDER COVERED... -- COMMAND...`. FOLDER holds the
-`autograder` and `tmp` to show. COVERED paths are hidden, as they would be absent on Gradescope.
+Run as `python -m autograder.authoring.private_root FOLDER COVERED... -- COMMAND...`. FOLDER holds
+the `autograder` and `tmp` to show. COVERED paths are hidden, as they would be absent on Gradescope.
 """
 
 import os

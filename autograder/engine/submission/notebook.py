@@ -5,8 +5,8 @@ import re
 import textwrap
 from typing import Any
 
-from autograder.engine.filetree import Refused
-from autograder.engine.scanning import logical_lines
+from autograder.engine.submission.definitions import logical_lines
+from autograder.engine.submission.file_tree import Refused
 from autograder.sandbox.protocol import Source
 
 MAX_NOTEBOOK_BYTES = 100_000_000  # as much as Gradescope takes

@@ -13,7 +13,7 @@ import pytest
 
 from autograder.course.layout import MANIFEST, Assignment, Phase
 from autograder.engine.report import Row, total
-from autograder.engine.solution import names_in
+from autograder.engine.suite.solution import names_in
 from autograder.errors import CourseError
 
 VISIBILITIES = ("visible", "hidden", "after_due_date", "after_published")

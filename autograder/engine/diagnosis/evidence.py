@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from autograder.engine.answers import Answerer, Question
 from autograder.engine.bench import Bench, Request, StudentFunction
-from autograder.engine.expect import NoAnswer
-from autograder.engine.record import Variant
 from autograder.engine.replies import Reply
-from autograder.engine.trials import Trial, attempt
+from autograder.engine.scoring import Trial, attempt
+from autograder.engine.suite.expect import NoAnswer
+from autograder.engine.suite.record import Variant
+from autograder.engine.suite.reference import Answerer, Question
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -6,16 +6,16 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from autograder.course.layout import PHASES
-from autograder.engine.answers import Answerer, live_mistake, recorded_mistake
-from autograder.engine.evidence import Evidence, Suspect
-from autograder.engine.failures import CallFailed
-from autograder.engine.fixtures import Suite
+from autograder.engine.calls.failures import CallFailed
+from autograder.engine.calls.student import Runner
+from autograder.engine.diagnosis.evidence import Evidence, Suspect
 from autograder.engine.recent import Recent
-from autograder.engine.record import Variant
 from autograder.engine.report import Finding
-from autograder.engine.runner import Runner
-from autograder.engine.session import Session
-from autograder.engine.trials import Trial, attempt
+from autograder.engine.scoring import Trial, attempt
+from autograder.engine.suite.plugin import Suite
+from autograder.engine.suite.record import Variant
+from autograder.engine.suite.reference import Answerer, live_mistake, recorded_mistake
+from autograder.engine.suite.session import Session
 
 MAX_NAMED = 2
 _MAX_COMBINATIONS = 24

@@ -12,10 +12,10 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from autograder.course.layout import Assignment
-from autograder.engine.overrides import Override, overrides_in, parse_file
-from autograder.engine.record import Variant
-from autograder.engine.storage import digest
+from autograder.engine.suite.overrides import Override, overrides_in, parse_file
+from autograder.engine.suite.record import Variant
 from autograder.errors import CourseError
+from autograder.files import digest
 
 # Staff-only functions that checks may ask `reference` for. Each takes the solution first.
 ORACLES = "oracles"

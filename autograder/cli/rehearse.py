@@ -1,4 +1,4 @@
-"""`grade build`, `grade handout` and `grade rehearse`."""
+"""`grade rehearse`."""
 
 import contextlib
 from collections.abc import Iterator
@@ -8,50 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from autograder.cli import console
-from autograder.cli.options import AssignmentName, JsonFile
+from autograder.cli.options import JsonFile
 from autograder.errors import UsageError
 
 if TYPE_CHECKING:
     from autograder.authoring.rehearse import Performance
-
-Output = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="ZIP", help="Where to write the zip.")
-]
-
-
-def build(output: Output = None, name: AssignmentName = None) -> None:
-    """Write the autograder zip to upload to Gradescope."""
-    from autograder.authoring import build as building
-    from autograder.course.layout import load_assignment
-
-    assignment = load_assignment(name)
-    output = output or Path(f"{assignment.name}-autograder.zip")
-    building.build(assignment, output)
-    points = assignment.manifest.points
-    console.say(
-        f"Wrote {output} ({_size(output)}). The reference gets full marks, and the stubs 0.\n"
-        f"On Gradescope, set the autograder's points to {points.public + points.hidden:g} and "
-        "upload it under Configure Autograder. It holds the solution: keep it from students."
-    )
-
-
-def handout(
-    output: Output = None,
-    notebook: Annotated[bool, typer.Option("--notebook", help="Add a starter notebook.")] = False,
-    name: AssignmentName = None,
-) -> None:
-    """Write the zip that students download."""
-    from autograder.authoring import handout as handing_out
-    from autograder.course.layout import load_assignment
-
-    assignment = load_assignment(name)
-    output = output or Path(f"{assignment.name}-handout.zip")
-    handing_out.handout(assignment, output, notebook)
-    console.say(f"Wrote {output} ({_size(output)}), for students. It holds no solution.")
-
-
-def _size(path: Path) -> str:
-    return f"{path.stat().st_size / 1000:,.0f} kB"
 
 
 def rehearse(
@@ -118,6 +79,3 @@ def _views(performance: "Performance") -> Iterator[tuple[str, str]]:
         "",
     )
     yield f"Score: {results['score']:g}/{_points(tests):g}", "bold"
-
-
-COMMANDS = (build, handout, rehearse)

@@ -1,0 +1,23 @@
+"""`grade build`."""
+
+from pathlib import Path
+
+from autograder.cli import console
+from autograder.cli.options import AssignmentName, ZipOutput
+
+
+def build(output: ZipOutput = None, name: AssignmentName = None) -> None:
+    """Write the autograder zip to upload to Gradescope."""
+    from autograder.authoring import build as building
+    from autograder.course.layout import load_assignment
+
+    assignment = load_assignment(name)
+    output = output or Path(f"{assignment.name}-autograder.zip")
+    building.build(assignment, output)
+    points = assignment.manifest.points
+    console.say(
+        f"Wrote {output} ({console.size_of(output)}). "
+        "The reference gets full marks, and the stubs 0.\n"
+        f"On Gradescope, set the autograder's points to {points.public + points.hidden:g} and "
+        "upload it under Configure Autograder. It holds the solution: keep it from students."
+    )

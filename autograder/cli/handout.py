@@ -1,0 +1,24 @@
+"""`grade handout`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli import console
+from autograder.cli.options import AssignmentName, ZipOutput
+
+
+def handout(
+    output: ZipOutput = None,
+    notebook: Annotated[bool, typer.Option("--notebook", help="Add a starter notebook.")] = False,
+    name: AssignmentName = None,
+) -> None:
+    """Write the zip that students download."""
+    from autograder.authoring import handout as handing_out
+    from autograder.course.layout import load_assignment
+
+    assignment = load_assignment(name)
+    output = output or Path(f"{assignment.name}-handout.zip")
+    handing_out.handout(assignment, output, notebook)
+    console.say(f"Wrote {output} ({console.size_of(output)}), for students. It holds no solution.")

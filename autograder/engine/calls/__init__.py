@@ -1,0 +1,1 @@
+"""The path of a call, from a check to whoever answers it."""

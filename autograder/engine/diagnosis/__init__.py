@@ -1,0 +1,1 @@
+"""Why a function fails: known mistakes and symptoms."""

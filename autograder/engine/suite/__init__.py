@@ -1,0 +1,1 @@
+"""Collecting checks, and what they draw on: cases, the record and the reference."""

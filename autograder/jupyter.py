@@ -1,13 +1,11 @@
 """The check cell of a notebook: grades the cells that the running kernel has been given."""
 
-import ast
 import builtins
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from autograder.engine.report import Report
-    from autograder.sandbox.protocol import Source
 
 
 def check(assignment: str | None = None, *functions: str) -> None:
@@ -34,10 +32,12 @@ def _grade(name: str | None, functions: tuple[str, ...], shell: Any) -> "Report"
     from autograder.engine.figures import draw_figures
     from autograder.engine.grader import Grader, with_grader
     from autograder.engine.submission.submission import submission_of_cells
+    from autograder.sandbox.protocol import Source
 
     assignment = load_assignment(name)
     Work(assignment, None, list(functions)).require_sound()
-    cells = _cells_run(shell.history_manager.input_hist_raw)
+    history = enumerate(shell.history_manager.input_hist_raw)
+    cells = tuple(Source(f"cell [{n}]", text.encode(errors="replace")) for n, text in history)
     submission = submission_of_cells(cells, Path.cwd(), assignment)
 
     def grade(grader: Grader) -> "Report":
@@ -49,18 +49,3 @@ def _grade(name: str | None, functions: tuple[str, ...], shell: Any) -> "Report"
         return report
 
     return with_grader(assignment, grade, hidden=False)
-
-
-def _cells_run(history: list[str]) -> tuple["Source", ...]:
-    """A cell that does not parse changed nothing in the kernel."""
-    from autograder.engine.submission.notebook import cell_source
-
-    cells = []
-    for number, text in enumerate(history):
-        cell = cell_source(f"cell [{number}]", text)
-        try:
-            ast.parse(cell.code)
-        except (SyntaxError, ValueError):
-            continue
-        cells.append(cell)
-    return tuple(cells)

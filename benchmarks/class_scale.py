@@ -1,6 +1,6 @@
 """Grades a generated class with `grade batch`, checks every score, and prints what it cost.
 
-    python -m benchmarks.class_scale 100 1000 [--cpu-seconds 1] [--forget] [--keep DIR]
+    python -m benchmarks.class_scale 100 1000 [--cpu-seconds 1] [--keep DIR]
 
 Linux only. The grader's own cost is the CPU time of every process that the command started, less
 the time in student code and in replaying it, which `stopwatch` takes in the same run.
@@ -163,7 +163,7 @@ def copy_course(folder: Path, cpu_seconds: float | None) -> Assignment:
     return load_assignment("mdp", folder)
 
 
-def measure(folder: Path, sizes: list[int], cpu_seconds: float | None, forget: bool) -> bool:
+def measure(folder: Path, sizes: list[int], cpu_seconds: float | None) -> bool:
     assignment = copy_course(folder / "course", cpu_seconds)
     kinds = kinds_of(assignment)
     used = {kind.name: kind for kind in class_of(max(sizes), *kinds)}
@@ -179,7 +179,7 @@ def measure(folder: Path, sizes: list[int], cpu_seconds: float | None, forget: b
         export, output = folder / f"class-{size}.zip", folder / f"graded-{size}"
         write_export(export, members)
         (sums := folder / f"seconds-{size}").mkdir()
-        arguments = [sums, *["--forget"] * forget, "batch", export, "-o", output]
+        arguments = [sums, "batch", export, "-o", output]
         wall, cpu, peak = run_batch(assignment.course, arguments)
         wrong = misgraded(output, [scores[kind.name] for kind in members])
         student, replay = stopwatch.seconds(sums, "student"), stopwatch.seconds(sums, "replay")
@@ -198,12 +198,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("sizes", nargs="*", type=int, default=[100, 1000], metavar="N")
     parser.add_argument("--cpu-seconds", type=float, help="a lower limit, so that hangs cost less")
-    parser.add_argument("--forget", action="store_true", help="reuse no verdict or diagnosis")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder to leave it all in")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()
-        sys.exit(not measure(folder, options.sizes, options.cpu_seconds, options.forget))
+        sys.exit(not measure(folder, options.sizes, options.cpu_seconds))
 
 
 if __name__ == "__main__":

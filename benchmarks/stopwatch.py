@@ -1,6 +1,6 @@
 """Runs `grade`, and adds up the CPU time that goes to student code and to replaying it.
 
-    python benchmarks/stopwatch.py FOLDER [--forget] batch ...
+    python benchmarks/stopwatch.py FOLDER batch ...
 
 Each process keeps its sum in a mapped file in FOLDER, since a confined worker can open none.
 The stopwatches' own cost falls to the grader.
@@ -38,21 +38,21 @@ def seconds(folder: Path, name: str) -> float:
 
 
 def time_student_code(folder: str) -> None:
-    """In a fork server. Only the graded functions are timed, not the import of their file."""
-    from autograder.sandbox import calling, worker
+    """In a fork server. The graded functions are timed, with the copying of their arguments."""
+    from autograder.sandbox import call, worker
 
-    stopwatch, run, walk_stack = Stopwatch(folder, "student"), calling._run, worker.walk_stack
+    stopwatch, walk_stack = Stopwatch(folder, "student"), worker.walk_stack
+    perform = call.Call.perform
 
-    def timed_run(function, calls, copied):
-        calls = list(calls)  # copying the arguments is the grader's work
+    def timed_perform(self, *arguments):
         with stopwatch:
-            return run(function, calls, copied)
+            return perform(self, *arguments)
 
     def walk_hung_stack(frame):
         stopwatch.__exit__()
         return walk_stack(frame)
 
-    calling._run, worker.walk_stack = timed_run, walk_hung_stack
+    call.Call.perform, worker.walk_stack = timed_perform, walk_hung_stack
 
 
 def time_replay(folder: str) -> None:
@@ -62,20 +62,13 @@ def time_replay(folder: str) -> None:
     answer = Reference.__call__
     stopwatch_of = functools.cache(lambda pid: Stopwatch(folder, "replay"))  # one for each fork
 
-    def timed_answer(reference, question):
-        if not question.live:
-            return answer(reference, question)
+    def timed_answer(reference, call):
+        if not call.live:
+            return answer(reference, call)
         with stopwatch_of(os.getpid()):
-            return answer(reference, question)
+            return answer(reference, call)
 
     Reference.__call__ = timed_answer
-
-
-def forget_verdicts() -> None:
-    """As if no two submissions ever gave the same answer."""
-    from autograder.engine.recent import Recent
-
-    Recent.keep = lambda _, key, value: value
 
 
 def main() -> None:
@@ -85,9 +78,6 @@ def main() -> None:
     folder = sys.argv.pop(1)
     os.environ.update(launch.ONE_THREAD)
     time_replay(folder)
-    if sys.argv[1] == "--forget":
-        del sys.argv[1]
-        forget_verdicts()
     setting_up = f"exec(open({__file__!r}).read(), ours := dict(__name__='stopwatch'))\n"
     setting_up += f"ours['time_student_code']({folder!r})\n"
     launch._BOOT = launch._BOOT.replace("server.{entry}", setting_up + "server.{entry}")

@@ -19,6 +19,7 @@ ATTEMPTS = {
     "write_to_tmp": "os.close(os.open(TMP_FILE, os.O_CREAT | os.O_WRONLY))",
     "change_a_mode": "os.chmod(METADATA, os.stat(METADATA).st_mode)",
     "connect": "socket.create_connection(('127.0.0.1', PORT), 5).close()",
+    "datagram_pair": "socket.socketpair(type=socket.SOCK_DGRAM)",
     "signal_parent": "os.kill(os.getppid(), signal.SIGCONT)",
     "signal_test": "os.kill(TEST_PID, signal.SIGCONT)",
     "inspect_parent": "open(f'/proc/{os.getppid()}/environ').read()",
@@ -31,6 +32,7 @@ ATTEMPTS = {
 NEEDS = {
     "write_scratch": "os.mkdir('logs') or open('logs/debug.txt', 'w').write('fine')",
     "import_late": "import statistics, decimal, numpy.polynomial, numpy.fft",
+    "run_asyncio": "import asyncio; asyncio.run(asyncio.to_thread(int))",
     "start_a_thread": "threading.Thread(target=int).start()",
 }
 

@@ -5,17 +5,18 @@ import re
 import runpy
 import traceback
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from autograder.course.layout import MANIFEST, Assignment, Phase
 from autograder.course.manifest import OwnCases
 from autograder.course.schema import parse
-from autograder.engine.bench import Bench, in_process
+from autograder.engine.calls.context import Context
+from autograder.engine.calls.proxies import REFERENCE
+from autograder.engine.suite.case import Case
 from autograder.engine.suite.dice import Dice, Redraw
 from autograder.engine.suite.expect import NoAnswer
-from autograder.engine.suite.record import Case
-from autograder.engine.suite.reference import Question
 from autograder.engine.suite.solution import Solutions, fingerprint
 from autograder.errors import CourseError
 from autograder.files import digest
@@ -61,11 +62,6 @@ def recipes_fingerprint(assignment: Assignment, phase: Phase) -> str:
 def draw(assignment: Assignment, phase: Phase, seed: str) -> dict[str, list[Case]]:
     """Each entry has dice of its own, so that editing one leaves the others' cases alone."""
     right = Solutions(assignment).right
-
-    def answer(question: Question) -> Any:
-        return question.put_to(right)
-
-    reference = Bench(in_process(right), answer).reference
     wanted = entries(assignment, phase)
     recipes = _recipes(assignment) if wanted else {}
     drawn: dict[str, list[Case]] = {}
@@ -87,7 +83,8 @@ def draw(assignment: Assignment, phase: Phase, seed: str) -> dict[str, list[Case
             dice = Dice(
                 f"{phase} {seed} {entry.case_set} {entry.file.name} {entry.position} {copy}"
             )
-            arguments = _until_fair(entry, lambda: recipe(dice, reference, **options))  # noqa: B023
+            with Context(right, right):
+                arguments = _until_fair(entry, partial(recipe, dice, REFERENCE, **options))
             label = _name(entry, phase, name, copy if count > 1 else None, len(cases))
             if any(case.name == label for others in drawn.values() for case in others):
                 raise entry.error(f"another case is named {label}; choose another name")

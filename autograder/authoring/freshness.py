@@ -1,6 +1,6 @@
 """Whether the records and the stubs still follow from the manifest and the solution."""
 
-from autograder.authoring.recording import inputs_fingerprints, questions_asked
+from autograder.authoring.recording import calls_asked, inputs_fingerprints
 from autograder.authoring.stubs import make_stubs
 from autograder.course.layout import PHASES, Assignment, Phase
 from autograder.engine.suite.record import Record
@@ -34,10 +34,10 @@ def stale_record(assignment: Assignment, phase: Phase) -> str | None:
     for part, value in inputs_fingerprints(assignment, phase).items():
         if record.about(part) != value:
             return _CAUSES[part]
-    for pairs in questions_asked(assignment, phase).values():
-        for key, (question, answer) in pairs.items():
+    for pairs in calls_asked(assignment, phase).values():
+        for key, (call, answer) in pairs.items():
             if not (record.has_answer(key) and agree(record.answer(key), answer)):
-                return f"it lacks the right answer to a call of {question.function} by a check"
+                return f"it lacks the right answer to a call of {call.target} by a check"
     return None
 
 

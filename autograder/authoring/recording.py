@@ -6,20 +6,20 @@ from typing import Any
 from autograder.authoring.draw_cases import recipes_fingerprint
 from autograder.authoring.stubs import make_stubs
 from autograder.course.layout import Assignment, Phase
-from autograder.engine.bench import in_process
+from autograder.engine.calls.result import Result, Returned
 from autograder.engine.scoring import fill_row
-from autograder.engine.storage import freeze
-from autograder.engine.suite.expect import NoAnswer
-from autograder.engine.suite.record import FORMAT, NO_ANSWER, Case, Variant, line
-from autograder.engine.suite.reference import Question, agree, live_mistake
+from autograder.engine.suite.case import Case
+from autograder.engine.suite.record import FORMAT, NO_ANSWER, Variant, line
+from autograder.engine.suite.reference import agree, as_student
 from autograder.engine.suite.session import Session
 from autograder.engine.suite.solution import Solutions, fingerprint
+from autograder.engine.suite.stored import freeze
 from autograder.errors import CourseError
 from autograder.files import digest, write_atomically
 from autograder.parallel import Progress, run_all
-from autograder.sandbox.calling import pack
+from autograder.sandbox.call import Call, pack
 
-Asked = dict[str, dict[str, tuple[Question, Any]]]  # by function, then by the question's key
+Asked = dict[str, dict[str, tuple[Call, Any]]]  # by function, then by the call's key
 
 
 def inputs_fingerprints(assignment: Assignment, phase: Phase) -> dict[str, str]:
@@ -50,7 +50,7 @@ def write_record(
     lines = [line("about", name, value) for name, value in about.items()]
     lines += [line("case", name, case.frozen()) for name, found in cases.items() for case in found]
     write_atomically(assignment.record(phase), "".join(lines))
-    asked = questions_asked(assignment, phase)
+    asked = calls_asked(assignment, phase)
     answers = {key: answer for pairs in asked.values() for key, (_, answer) in pairs.items()}
     lines += [line("answer", key, freeze(answer)) for key, answer in answers.items()]
     if phase == "public":
@@ -58,7 +58,7 @@ def write_record(
     write_atomically(assignment.record(phase), "".join(lines))
 
 
-def questions_asked(assignment: Assignment, phase: Phase) -> Asked:
+def calls_asked(assignment: Assignment, phase: Phase) -> Asked:
     """What the checks ask when they grade the reference, with the solution's own answers."""
     session: Session[Asked] = Session(assignment, [phase])
     assert session.solutions
@@ -71,21 +71,19 @@ def questions_asked(assignment: Assignment, phase: Phase) -> Asked:
         lent: list[tuple[Any, bytes]] = []  # each answer, and how it was when the check got it
         for check in session.checks:
 
-            def answer(question: Question, function: str = check.function) -> Any:
-                value = question.put_to(right)
-                if not question.live:
-                    asked.setdefault(function, {})[question.key] = (question, value)
-                    lent.append((value, pack(value)))
-                elif phase == "public":
+            def answer(call: Call, function: str = check.function) -> Result:
+                if isinstance(result := right(call), Returned) and not call.live:
+                    asked.setdefault(function, {})[record.key(call)] = (call, result.value)
+                    lent.append((result.value, pack(result.value)))
+                elif call.live and phase == "public":
                     raise CourseError(
                         f"{assignment.suite(phase)}: a public check uses reference.live, which "
                         "the handout cannot answer. Move the check to hidden/."
                     )
-                return value
+                return result
 
-            with session.bench.using(in_process(right), answer):
-                trials = session.run(check)
-            fill_row(row := check.blank_row(), check, trials)
+            trials = session.run(check, as_student(right), answer)
+            fill_row(row := check.blank_row(), check, trials, right)
             if not row.passed:
                 failure = row.failure
                 why = f"{failure.case} {failure.staff_detail or failure.message}" if failure else ""
@@ -124,15 +122,13 @@ def _mistake_lines(solutions: Solutions, asked: Asked, progress: Progress) -> It
 
 
 def _sheet(
-    solutions: Solutions, variant: Variant, pairs: dict[str, tuple[Question, Any]]
+    solutions: Solutions, variant: Variant, pairs: dict[str, tuple[Call, Any]]
 ) -> dict[str, Any]:
     """The variant's answers, where they are not the reference's."""
-    answerer = live_mistake(solutions.build(variant))
-    sheet = {}
-    for key, (question, right) in pairs.items():
-        try:
-            if not agree(answer := answerer(question), right, tolerance=1e-6):
-                sheet[key] = freeze(answer, compact=True)
-        except NoAnswer:
+    mistaken, sheet = solutions.build(variant), {}
+    for key, (call, right) in pairs.items():
+        if not isinstance(result := mistaken(call), Returned):
             sheet[key] = NO_ANSWER
+        elif not agree(result.value, right, tolerance=1e-6):
+            sheet[key] = freeze(result.value, rough=True)
     return sheet

@@ -12,17 +12,21 @@ from typing import NamedTuple
 
 from autograder.authoring import freshness
 from autograder.authoring.draw_cases import draw
-from autograder.authoring.recording import write_record
+from autograder.authoring.recording import inputs_fingerprints, write_record
 from autograder.authoring.verify import Verdict, verify
 from autograder.course.layout import Assignment, Phase
 from autograder.engine.grader import with_grader
-from autograder.engine.suite.record import Record
+from autograder.engine.suite.case import Case
+from autograder.engine.suite.case_lookup import case_sets
+from autograder.engine.suite.record import FORMAT, Record
 from autograder.errors import CourseError
 from autograder.files import write_atomically
 from autograder.parallel import Progress
 
 MAX_ATTEMPTS = 5
 MAX_SAME_MISS = 3  # what misses in this many draws is not bad luck
+
+Cases = dict[str, list[Case]]
 
 
 class Change(NamedTuple):
@@ -59,7 +63,8 @@ def regenerate(
         draft = dataclasses.replace(assignment, drafts=Path(folder))
         for phase in set(phases) - set(wanted):
             write_atomically(draft.record(phase), assignment.record(phase).read_bytes())
-        misses = _draw_until_sound(draft, wanted, progress, certify) if wanted else []
+        standing = {p: _standing_cases(assignment, p) for p in wanted if p not in seeds}
+        misses = _draw_until_sound(draft, wanted, standing, progress, certify) if wanted else []
         if misses and any(assignment.record(phase).exists() for phase in phases):
             return Regenerated([], [], [], misses)  # with no record yet, an author needs this one
         contents = {phase: draft.record(phase).read_bytes() for phase in wanted}
@@ -80,7 +85,8 @@ def regenerate(
 
 def _needs_mending(assignment: Assignment, phase: Phase) -> bool:
     try:
-        return freshness.stale_record(assignment, phase) is not None
+        is_old = Record(assignment, phase).format != FORMAT
+        return is_old or freshness.stale_record(assignment, phase) is not None
     except CourseError:
         return True  # if the fault is not the record's, drawing will meet it again
 
@@ -92,8 +98,21 @@ def _standing_seed(assignment: Assignment, phase: Phase) -> str:
     return str(seed or ("0" if phase == "public" else fresh_seed()))
 
 
+def _standing_cases(assignment: Assignment, phase: Phase) -> Cases | None:
+    """Those of a record that is to be written anew, if all that they were drawn by still holds."""
+    with contextlib.suppress(CourseError):
+        record, now = Record(assignment, phase), inputs_fingerprints(assignment, phase)
+        if all(record.about(part) == now[part] for part in ("recipes", "solution")):
+            return case_sets(assignment, phase)
+    return None
+
+
 def _draw_until_sound(
-    draft: Assignment, seeds: dict[Phase, str], progress: Progress, certify: bool
+    draft: Assignment,
+    seeds: dict[Phase, str],
+    standing: dict[Phase, Cases | None],
+    progress: Progress,
+    certify: bool,
 ) -> list[Verdict]:
     """A suite whose draw lets a mistake through is drawn again. Returns what still misses."""
     attempts = dict.fromkeys(seeds, 0)
@@ -101,7 +120,9 @@ def _draw_until_sound(
     missed: Counter[str] = Counter()
     while True:
         for phase in waiting:
-            cases = draw(draft, phase, f"{seeds[phase]} {attempts[phase]}")
+            cases = standing.pop(phase, None) or draw(
+                draft, phase, f"{seeds[phase]} {attempts[phase]}"
+            )
             write_record(draft, phase, seeds[phase], cases, progress)
             attempts[phase] += 1
         if not certify:

@@ -4,7 +4,6 @@ import contextlib
 import signal
 import sys
 import time
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NoReturn
@@ -14,13 +13,11 @@ from autograder.cli.screen import Screen
 from autograder.cli.work import Work
 from autograder.course.layout import load_assignment
 from autograder.engine.grader import Grader, with_grader
-from autograder.engine.parts import Part, parts_of
 from autograder.engine.report import Report
 from autograder.engine.submission.submission import Submission
 from autograder.errors import UsageError
 from autograder.reporting import watch_view
 
-Graded = dict[Part, list[Report]]
 _PATIENCE_SECONDS = 0.2  # a slower run shows the function in focus ahead of the rest
 
 
@@ -58,20 +55,19 @@ class Watcher:
 
     def serve(self, grader: Grader, loaded: Saved) -> None:
         """Returns when the course is no longer the one that `grader` has loaded."""
-        graded: Graded = {}
         while (saved := self.saves.latest()).course == loaded.course:
             self.saved = saved
             with contextlib.suppress(Superseded):
                 if isinstance(saved.submission, str):
                     self.show_problem(saved.submission)
                 else:
-                    self.grade(grader, saved.submission, graded)
+                    self.grade(grader, saved.submission)
                 self.wait_for_change()
         self.screen.show(watch_view.message_view("The assignment has changed. Loading it again..."))
 
-    def grade(self, grader: Grader, submission: Submission, graded: Graded) -> None:
+    def grade(self, grader: Grader, submission: Submission) -> None:
         run = Run(self.saves, self.saved, self.screen, grader, self.in_focus)
-        report = run.grade(submission, graded)
+        report = run.grade(submission)
         self.in_focus = row.function if (row := watch_view.in_focus(report)) else ""
         self.screen.show(watch_view.view(report, f"Graded at {time.strftime('%H:%M:%S')}."))
         self.saves.work.save(grader, submission, report)
@@ -95,44 +91,28 @@ class Run:
         self.work, self.first = saves.work, first
         self.preview_at = time.monotonic() + _PATIENCE_SECONDS
         self.superseded = self.previewed = False
-        self.finished: list[Report] = []
-        self.running: list[Report] = []
+        self.reports: dict[bool, Report] = {}  # of the function in focus alone, and of them all
 
-    def grade(self, submission: Submission, graded: Graded) -> Report:
-        """`graded` holds earlier saves' parts, and is brought up to date."""
-        parts = parts_of(submission, self.work.assignment.manifest)
-        for outdated in graded.keys() - parts:
-            del graded[outdated]
-        self.finished += [report for reports in graded.values() for report in reports]
+    def grade(self, submission: Submission) -> Report:
+        """The function in focus is shown first, since its mistake may make the others slow."""
         self.screen.show_in_passing(watch_view.view(self.so_far()), "Grading...")
-        for part in sorted(parts, key=lambda part: self.first not in part.functions):
-            if part not in graded:
-                graded[part] = list(self.grade_part(submission, part))
-        if self.saves.look() != self.saved:
-            raise Superseded
-        return self.so_far()
-
-    def grade_part(self, submission: Submission, part: Part) -> Iterator[Report]:
-        """The function in focus goes ahead, since its mistake may make the others slow."""
-        wanted = list(filter(self.is_wanted, part.functions))
-        ahead = [function for function in wanted if function == self.first]
-        for functions in filter(None, [ahead, [f for f in wanted if f not in ahead]]):
-            report = self.work.grade(
-                self.grader, submission, only=functions, progress=self.note, cancelled=self.tick
-            )
-            if self.superseded:  # it was cut short
+        ahead = [self.first] if self.first and self.work.functions != [self.first] else []
+        for whole, only in [(False, ahead)] * bool(ahead) + [(True, self.work.functions)]:
+            self.reports[whole] = self.work.grade(
+                self.grader, submission, only=only, progress=partial(self.note, whole),
+                cancelled=self.tick,
+            )  # fmt: skip
+            if self.superseded or self.saves.look() != self.saved:
                 raise Superseded
-            self.finished.append(report)
-            self.running = []
-            if functions is ahead:
+            if not whole:
                 self.screen.show_in_passing(watch_view.view(self.so_far(), function=self.first))
-            yield report
+        return self.reports[True]
 
     def is_wanted(self, function: str) -> bool:
         return not self.work.functions or function in self.work.functions
 
-    def note(self, report: Report) -> None:
-        self.running = [self.work.located(report)]
+    def note(self, whole: bool, report: Report) -> None:
+        self.reports[whole] = self.work.located(report)
         self.tick()
 
     def tick(self) -> bool:
@@ -146,9 +126,9 @@ class Run:
         return self.superseded
 
     def so_far(self) -> Report:
-        """The parts' reports as one, in which rows that are still to come have not run."""
-        reports = [*self.finished, *self.running]
-        known = {row.name: row for report in reports for row in report.rows}
+        """Both reports as one, in which rows that are still to come have not run."""
+        reports = list(self.reports.values())
+        known = {row.name: row for report in reversed(reports) for row in report.rows}
         checks = [check for check in self.grader.session.checks if self.is_wanted(check.function)]
         rows = [known.get(check.name) or check.blank_row() for check in checks]
         notes = list(dict.fromkeys(note for report in reports for note in report.notes))

@@ -44,7 +44,9 @@ class Work:
         folders = (assignment.solution / "mistakes", assignment.solution / "alternatives")
         if path.is_file() and path.resolve().parent in folders:
             return Submission.of_sources(Override(path).applied_to(Solutions(assignment).sources))
-        submission = read_submission(path, assignment)
+        submission = read_submission(
+            path, assignment, filter(None, [self.json_file, self.html_file])
+        )
         beside = [file for file in submission.problems if (path.parent / file).is_file()]
         if path.suffix == ".py" and path.name not in beside and beside:
             submission.notes.append(

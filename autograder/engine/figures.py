@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from autograder.engine.calls.failures import CallFailed
+from autograder.engine.calls.context import Context
+from autograder.engine.calls.proxies import REFERENCE, STUDENT
+from autograder.engine.calls.result import CallFailed
 from autograder.engine.grader import Grader
 from autograder.engine.pictures import Figure
 from autograder.engine.report import Report, Row
@@ -29,10 +31,10 @@ def draw_figures(
     if not path.exists():
         return []
     suite, graded = session.suites["public"], report.by_function()
-    runner = grader.runner_for(submission, trusted)
+    student = grader.student_for(submission, trusted)
     try:
-        with session.bench.using(runner.ask, suite.reference), np.errstate(all="ignore"):
-            given = (session.bench.student, session.bench.reference, suite.record.cases)
+        with Context(student, suite.reference), np.errstate(all="ignore"):
+            given = (STUDENT, REFERENCE, suite.record.cases)
             figures = [
                 _draw(draw, given, graded[draw.__figure_of__])
                 for draw in list(vars(session.import_beside_suite("figures")).values())
@@ -43,8 +45,7 @@ def draw_figures(
     except Exception as error:
         raise CourseError(f"{path}: {type(error).__name__}: {error}. Mend that file.") from error
     finally:
-        runner.close()
-        session.bench.forget()
+        student.close()
     return [figure for figure in figures if figure]
 
 

@@ -11,15 +11,16 @@ import numpy as np
 
 from autograder.course.layout import PHASES, Assignment, Phase
 from autograder.engine.calls.loading import Loader
-from autograder.engine.calls.student import Runner
-from autograder.engine.report import Finding, Report, Row
-from autograder.engine.scoring import Trial, fill_row
+from autograder.engine.calls.student import Student
+from autograder.engine.report import Failure, Finding, Report, Row
+from autograder.engine.scoring import FAULT, Trial, fill_row
 from autograder.engine.submission.submission import Submission
 from autograder.engine.suite.check import Check
-from autograder.engine.suite.session import Session
+from autograder.engine.suite.session import Session, Until
 from autograder.engine.text import printable
 from autograder.errors import UsageError
-from autograder.sandbox.client import OutOfTime, Worker
+from autograder.sandbox.cells import TRANSFORMER
+from autograder.sandbox.client import OutOfTime, Worker, WorkerFault
 from autograder.sandbox.policy import Policy, switched_off
 
 T = TypeVar("T")
@@ -62,8 +63,8 @@ class Grader:
         `cancelled` ends the run as the deadline does.
         """
         manifest = self.assignment.manifest
-        runner = self.runner_for(submission, trusted, secrets, deadline, cancelled)
-        loader = runner.loader
+        student = self.student_for(submission, trusted, secrets, deadline, cancelled)
+        loader = student.loader
         rows = {c: c.blank_row() for c in self.session.checks if not only or c.function in only}
         report = Report(manifest.title, list(rows.values()))
         report.ungraded_points = 0 if "hidden" in self.session.phases else manifest.points.hidden
@@ -80,12 +81,12 @@ class Grader:
 
         try:
             for phase in self.session.phases:
-                run = _SuiteRun(self.session, phase, runner, rows, is_over)
+                run = _SuiteRun(self.session, phase, student, rows, is_over)
                 for function in dict.fromkeys(c.function for c in rows if c.phase == phase):
                     trials = run.trials_of(function)
                     if phase == "public":
                         report.notes = [*map(printable, submission.notes), *loader.notes][:20]
-                    report.guards, report.slowest_call = loader.guards, runner.slowest_call
+                    report.guards, report.slowest_call = loader.guards, student.slowest_call
                     if progress:
                         progress(report)
                     if stop_early and any(trial.outcome != "passed" for trial in trials):
@@ -94,23 +95,33 @@ class Grader:
                     findings = run.diagnose(findings)
         except OutOfTime:
             pass  # the remaining rows say that they were not run
+        except WorkerFault as fault:
+            unfinished = [row for row in report.rows if row.outcome == "not-run"]
+            for row in unfinished or [row for row in report.rows if not row.passed]:
+                row.outcome, row.failure = "fault", Failure(FAULT, staff_detail=str(fault))
         finally:
-            runner.close()
+            student.close()
         return report
 
-    def runner_for(
+    def student_for(
         self,
         submission: Submission,
         trusted: bool,
         secrets: Iterable[Path] = (),
         deadline: float = math.inf,
         cancelled: Callable[[], bool] = lambda: False,
-    ) -> Runner:
+    ) -> Student:
         """A confined way to call the submission's functions. Close it after use."""
+        manifest = self.assignment.manifest
         paths = tuple(str(path.resolve()) for path in [*self.secrets, *secrets])
-        policy = Policy(self.assignment.manifest.limits.memory_mb, paths, switched_off())
-        start = functools.partial(Worker, policy, deadline, cancelled)
-        return Runner(Loader(self.assignment.manifest, submission, start, trusted))
+        preloaded = (TRANSFORMER,) * bool(submission.notebooks)
+        policy = Policy(manifest.limits.memory_mb, paths, switched_off(), preloaded)
+        start = functools.partial(Worker, policy, deadline, cancelled, submission.files)
+        return Student(Loader(manifest, submission, start, trusted))
+
+
+def _may_be_anothers_doing(trial: Trial) -> bool:
+    return trial.outcome in ("wrong", "error", "crashed", "skipped", "fault")
 
 
 class _SuiteRun:
@@ -120,34 +131,44 @@ class _SuiteRun:
         self,
         session: Session[Any],
         phase: Phase,
-        runner: Runner,
+        student: Student,
         rows: dict[Check, Row],
         is_over: Callable[[], bool],
     ) -> None:
-        self.session, self.suite, self.runner = session, session.suites[phase], runner
+        self.session, self.suite, self.student = session, session.suites[phase], student
         self.rows = {check: row for check, row in rows.items() if check.phase == phase}
         self.checks = [check for check in session.checks if check.phase == phase]
         self.trials: dict[str, list[Trial]] = {}
         self.is_over = is_over
-        self.last_outcomes: set[str] = set()
-        runner.start_suite()
+        student.start_suite()
 
     def trials_of(self, function: str) -> list[Trial]:
+        """Functions share a worker while they pass. One that fails there gets one of its own."""
         if function not in self.trials:
             if self.is_over():
                 raise OutOfTime
-            self.runner.start_function(function, self.last_outcomes)
-            with self.session.bench.using(self.runner.ask, self.suite.reference):
-                trials = [t for c in self.checks if c.function == function for t in self._run(c)]
-            self.trials[function] = trials
-            self.last_outcomes = {trial.outcome for trial in trials}
+            checks = [check for check in self.checks if check.function == function]
+            found = None
+            if self.student.start_function(function):
+                found = self._run(checks, give_up=_may_be_anothers_doing)
+            if found is None:
+                self.student.start_function(function, alone=True)
+                found = self._run(checks) or {}
+            trials = self.trials[function] = [t for some in found.values() for t in some]
+            for check in filter(self.rows.__contains__, found):
+                fill_row(self.rows[check], check, found[check], self.student.probe)
+            self.student.is_spoilt |= any(map(_may_be_anothers_doing, trials))
         return self.trials[function]
 
-    def _run(self, check: Check) -> list[Trial]:
-        trials = self.session.run(check, self.runner.ask_all)
-        if check in self.rows:
-            fill_row(self.rows[check], check, trials)
-        return trials
+    def _run(
+        self, checks: list[Check], give_up: Until = lambda _: False
+    ) -> dict[Check, list[Trial]] | None:
+        found = {}
+        for check in checks:
+            found[check] = self.session.run(check, self.student, self.suite.reference, give_up)
+            if any(map(give_up, found[check])):
+                return None
+        return found
 
     def diagnose(self, public: dict[str, Finding]) -> dict[str, Finding]:
         failing = {check: row for check, row in self.rows.items() if not row.passed}
@@ -157,7 +178,7 @@ class _SuiteRun:
 
         all_graded = len(self.rows) == len(self.checks)
         diagnosis = Diagnosis(
-            self.session, self.suite, self.runner, self.trials_of, public, all_graded
+            self.session, self.suite, self.student, self.trials_of, public, all_graded
         )
         charges_once = self.suite.phase == "hidden" and self.session.assignment.manifest.charge_once
         for check, row in failing.items():

@@ -11,20 +11,19 @@ from unittest import SkipTest
 import numpy as np
 import pytest
 
-from autograder.engine.bench import Bench, Request
-from autograder.engine.calls.failures import CallFailed
+from autograder.engine.calls.context import Context
+from autograder.engine.calls.result import Answerer, Raised, Stopped, ends_worker
 from autograder.engine.pictures import Figure, figure_of
-from autograder.engine.replies import Reply
 from autograder.engine.report import Failure, Outcome, Row
+from autograder.engine.suite.case import Case
 from autograder.engine.suite.check import Check
 from autograder.engine.suite.expect import NoAnswer, Wrong
-from autograder.engine.suite.record import Case
-from autograder.engine.suite.reference import Question
 from autograder.engine.text import brief, describe, printable
 from autograder.errors import UsageError
-from autograder.sandbox.client import OutOfTime
+from autograder.sandbox.call import Call
+from autograder.sandbox.client import OutOfTime, WorkerFault
 
-_FAULT = (
+FAULT = (
     "The grader failed here. That is a fault of ours, not a mistake of yours. "
     "Please tell the course staff."
 )
@@ -39,17 +38,27 @@ class Trial:
     outcome: Outcome
     score: Any
     leaderboard_value: Any
-    requests: list[Request]
-    asked_reference: bool
-    reply: Reply | None
-    expected: Any
-    digest: bytes = b""  # of its reply, if that is all that the outcome depends on
+    context: Context
+
+    @property
+    def failure(self) -> Raised | Stopped | None:
+        return self.context.failure(self.error)
+
+    def error_with(self, student: Answerer, reference: Answerer) -> BaseException | None:
+        """Runs it again on other answers, for no points. Returns why it fails, if it does."""
+        if self.run is None:
+            return self.error or AssertionError()
+        error = attempt(self.run, context := Context(student, reference))
+        score, _ = self.check.take("score"), self.check.take("leaderboard_value")
+        fell_short = score is not None and not score >= self.check.weight
+        return error or (AssertionError() if fell_short or context.failure(None) else None)
 
 
-def attempt(run: Callable[[], Any]) -> BaseException | None:
+def attempt(run: Callable[[], Any], context: Context) -> BaseException | None:
     try:
-        run()
-    except (KeyboardInterrupt, UsageError, OutOfTime):
+        with context:
+            run()
+    except (KeyboardInterrupt, UsageError, OutOfTime, WorkerFault):
         raise
     except BaseException as error:
         return error
@@ -58,67 +67,55 @@ def attempt(run: Callable[[], Any]) -> BaseException | None:
 
 def conclude(
     check: Check,
-    bench: Bench,
+    context: Context,
     error: BaseException | None,
     case: Case | None = None,
     run: Callable[[], Any] | None = None,
 ) -> Trial:
-    trial = Trial(
-        check, case, run, error, "passed", check.take("score"), check.take("leaderboard_value"),
-        bench.requests, bench.asked_reference, bench.last_reply, bench.last_answer,
-    )  # fmt: skip
-    if trial.score is not None and not (
-        isinstance(trial.score, Real) and math.isfinite(trial.score)
-    ):
-        trial.error, trial.score = Wrong(f"Its answer gave the score {brief(trial.score)}."), 0
-    bench.forget()
-    trial.outcome = _outcome(trial, bench)
+    score, value = check.take("score"), check.take("leaderboard_value")
+    trial = Trial(check, case, run, error, "passed", score, value, context)
+    if score is not None and not (isinstance(score, Real) and math.isfinite(score)):
+        trial.error, trial.score = Wrong(f"Its answer gave the score {brief(score)}."), 0
+    trial.outcome = _outcome(trial)
     return trial
 
 
-def _outcome(trial: Trial, bench: Bench) -> Outcome:
+def _outcome(trial: Trial) -> Outcome:
+    if failure := trial.failure:
+        return failure.outcome
     match trial.error:
         case None:
             return "passed" if trial.score is None or trial.score >= trial.check.weight else "wrong"
-        case CallFailed() as failure:
-            return failure.outcome
         case AssertionError() | pytest.fail.Exception():
             return "wrong"
         case SkipTest() | pytest.skip.Exception():
             return "skipped"
-        case OutOfTime():
-            return "not-run"
-    return "wrong" if _caused_by_answer(trial, bench) else "fault"
+    return "wrong" if _caused_by_answer(trial) else "fault"
 
 
-def _caused_by_answer(trial: Trial, bench: Bench) -> bool:
+def _caused_by_answer(trial: Trial) -> bool:
     """A check that raised is at fault itself if it does so on the reference's answer too."""
-    if trial.reply is None or isinstance(trial.error, NoAnswer):
+    if not trial.context.calls or isinstance(trial.error, NoAnswer):
         return False
-    if trial.run is None:
+    reference = trial.context.reference
+    try:
+        return not trial.run or type(trial.error_with(reference, reference)) is not type(
+            trial.error
+        )
+    except UsageError:  # the record does not have that answer
         return True
 
-    def as_reference(request: Request) -> Reply:
-        try:
-            return Reply(bench.answer(Question(request.function, request.arguments)), [])
-        except UsageError as error:
-            raise NoAnswer from error
 
-    try:
-        with bench.using(ask=as_reference):
-            return type(attempt(trial.run)) is not type(trial.error)
-    finally:
-        trial.check.forget()
-        bench.forget()
+def fill_row(row: Row, check: Check, trials: list[Trial], probe: Answerer) -> None:
+    """A check earns its weight when every case passes. One with no trials earns nothing.
 
-
-def fill_row(row: Row, check: Check, trials: list[Trial]) -> None:
-    """A check earns its weight when every case passes. One with no trials earns nothing."""
+    `probe` answers for the student whatever the feedback asks beyond the check.
+    """
     if not trials:
         return
     failed = [trial for trial in trials if trial.outcome != "passed"]
     row.cases, row.failed_cases = len(trials), len(failed)
-    if check.is_partial and failed:
+    if failed and (check.is_partial or any(trial.score is not None for trial in trials)):
         row.score = round(sum(map(_partial_score, trials)) / len(trials), 6)
     else:
         row.score = 0.0 if failed else check.weight
@@ -130,7 +127,7 @@ def fill_row(row: Row, check: Check, trials: list[Trial]) -> None:
         row.outcome = "passed"
         return
     first = next((trial for trial in failed if trial.outcome == "fault"), failed[0])
-    row.outcome, row.failure = first.outcome, _failure(first)
+    row.outcome, row.failure = first.outcome, _failure(first, probe)
     margins = [getattr(trial.error, "margin", None) for trial in failed]
     row.margin = None if None in margins else max(filter(None, margins), default=None)
     if check.mark("hide_errors") and row.outcome != "fault":
@@ -160,62 +157,71 @@ def _picture(trial: Trial) -> Figure | None:
     return figure and figure._replace(title=f"Your answer to {trial.case.name}, drawn")
 
 
-def _call(request: Request, arguments: dict[str, Any]) -> str:
+def _call_text(call: Call, arguments: dict[str, Any]) -> str:
     """Empty if an argument is neither the case's nor simple to write out."""
     unused, words = dict(arguments), []
-    for value in request.arguments:
+    for start, value in _labelled(call):
         if name := next((name for name, own in unused.items() if own is value), None):
             del unused[name]  # equal small numbers are one object
-            words.append(f"case.{name}")
+            words.append(f"{start}case.{name}")
         elif isinstance(value, np.random.Generator):
-            words.append("np.random.default_rng()")
+            words.append(f"{start}np.random.default_rng()")
         elif type(value) in (int, float, bool, type(None)):
-            words.append(repr(value))
+            words.append(f"{start}{value!r}")
         else:
             return ""
-    return f"{request.function}({', '.join(words)})"
+    return f"{call.target}({', '.join(words)})"
 
 
-def _failure(trial: Trial) -> Failure:
-    error = trial.error
+def _labelled(call: Call) -> list[tuple[str, Any]]:
+    return [*(("", v) for v in call.arguments), *((f"{k}=", v) for k, v in call.keywords.items())]
+
+
+def _failure(trial: Trial, probe: Answerer) -> Failure:
+    error, context = trial.error, trial.context
     if trial.outcome == "fault":
-        return Failure(_FAULT, staff_detail="".join(traceback.format_exception(error)))
+        return Failure(FAULT, staff_detail="".join(traceback.format_exception(error)))
     failure = Failure(printable(_message(trial)[:3000]))
-    if trial.outcome in ("missing", "skipped", "not-run"):
+    if trial.outcome in ("missing", "skipped"):
         return failure
-    if isinstance(error, CallFailed):
-        failure.frames, failure.prints = error.frames, error.prints
-        if error.outcome == "todo" or not (error.frames or error.ends_worker or error.prints):
+    if result := trial.failure:
+        failure.frames, failure.prints = result.frames, result.prints
+        if result.outcome == "todo" or not (result.frames or ends_worker(result) or result.prints):
             return failure
-    elif trial.reply:
-        failure.prints = printable(trial.reply.prints)
+    elif context.answer:
+        failure.prints = printable(context.answer.prints)
     if isinstance(error, Wrong):
-        failure.working, failure.facts = error.working() if error.working else "", error.facts
+        failure.facts = error.facts
+        if working := error.working:  # it may ask more, and meet any answer at all
+            attempt(
+                lambda: setattr(failure, "working", working()), Context(probe, context.reference)
+            )
+    call = context.calls[-1][0] if context.calls else None
     if trial.case:
         failure.case, failure.kind = trial.case.name, trial.case.kind
         failure.arguments = trial.case.arguments
         taken = trial.check.items[0].fixturenames  # a case may hold more, for other checks
         failure.inputs = [describe(n, v) for n, v in failure.arguments.items() if n in taken]
-        failure.call = _call(trial.requests[-1], failure.arguments) if trial.requests else ""
-    elif trial.requests:
-        request = trial.requests[-1]
-        failure.inputs = [f"{request.function}({', '.join(map(brief, request.arguments))})"]
+        failure.call = _call_text(call, failure.arguments) if call else ""
+    elif call:
+        words = (start + brief(value) for start, value in _labelled(call))
+        failure.inputs = [f"{call.target}({', '.join(words)})"]
     return failure
 
 
 def _message(trial: Trial) -> str:
-    error = trial.error
-    returned = f"It returned {brief(trial.reply.value)}" if trial.reply else "The check failed"
-    if trial.outcome == "not-run":
-        return "The run reached its overall time limit before this check was finished."
+    error, answer, expected = trial.error, trial.context.answer, trial.context.expected
+    returned = f"It returned {brief(answer.value)}" if answer else "The check failed"
+    if failure := trial.failure:
+        return failure.message
     if trial.outcome == "skipped":
         return f"This check was skipped, and earns nothing: {error}"
     if error is None:
         return f"It earned {trial.score:g} of {trial.check.weight:g} points here."
-    if not isinstance(error, AssertionError | CallFailed | pytest.fail.Exception):
+    if not isinstance(error, AssertionError | pytest.fail.Exception):
         return f"{returned}, which is not the kind of value that this check needs."
     if str(error):
         return str(error)
-    if trial.reply and trial.asked_reference:
-        return f"{returned}, and the reference returns {brief(trial.expected)}."
+    if answer and expected:
+        return f"{returned}, and the reference returns {brief(expected.value)}."
     return f"{returned}, which is not right."

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.sandbox.wire import cells
+from autograder.sandbox.codecs import cells
 
 _short = reprlib.Repr()
 _short.maxlist = _short.maxtuple = _short.maxdict = 12

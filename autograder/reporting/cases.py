@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from autograder.engine.pictures import figure_of
-from autograder.engine.suite.record import Case
+from autograder.engine.suite.case import Case
 from autograder.engine.text import describe, number, printable
 from autograder.reporting.feedback import Block, loading_line, picture_block
 from autograder.reporting.terminal import Line, block_lines

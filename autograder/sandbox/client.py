@@ -5,7 +5,7 @@ import math
 import pickle
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from autograder.sandbox import launch, wire
@@ -21,13 +21,15 @@ _START_SECONDS = 20
 _LEAST_LIMIT = 2 * TICK_SECONDS
 
 
-class Stopped(Exception):
-    """The worker is gone. `reason` is timeout, idle, memory, threads, disk, large, garbled
-    or exit.
-    """
+class WorkerGone(Exception):
+    """`reason` is timeout, idle, memory, threads, disk, large, garbled or exit."""
 
     def __init__(self, reason: str, status: int | None) -> None:
         self.reason, self.status = reason, status
+
+
+class WorkerFault(Exception):
+    """The machine could not set a worker up. That is never the submission's doing."""
 
 
 class OutOfTime(BaseException):
@@ -36,23 +38,36 @@ class OutOfTime(BaseException):
 
 class Worker:
     def __init__(
-        self, policy: Policy, deadline: float, cancelled: Callable[[], bool] = lambda: False
+        self,
+        policy: Policy,
+        deadline: float,
+        cancelled: Callable[[], bool] = lambda: False,
+        files: dict[str, bytes] | None = None,
     ) -> None:
-        self.policy, self.deadline, self.cancelled = policy, deadline, cancelled
+        self.deadline, self.cancelled = deadline, cancelled
         self.cpu_seconds = 0.0  # in requests that took longer than a tick
         self.reply_bytes = 0  # what its replies take up in the grader's memory
-        self._process = launch.start(policy)
+        try:
+            self._process = launch.start(policy, files or {})
+        except (OSError, EOFError) as error:
+            raise WorkerFault(f"A worker did not start: {error}.") from error
         self._process.channel.settimeout(TICK_SECONDS)
         self._received = bytearray()
         self._pid = 0
+        self._most_resident = math.inf
         self._ended = False
         try:
-            _, self._pid, self.guards, self.exposed = next(self.ask(None, _START_SECONDS))
-        except Stopped as stopped:
-            raise RuntimeError(f"a worker did not start ({stopped.reason})") from None
+            _, self._pid, self.guards, self.exposed = self.ask(None, _START_SECONDS)
+        except WorkerGone as gone:
+            raise WorkerFault(f"A worker did not start ({gone.reason}).") from None
         except BaseException:
             self.end()
             raise
+        if "rlimits" not in self.guards:
+            import psutil
+
+            resident = psutil.Process(self._pid).memory_info().rss
+            self._most_resident = resident + (policy.memory_mb + 50) * 2**20
 
     def end(self, wait: bool = False) -> int | None:
         if self._ended:
@@ -61,19 +76,17 @@ class Worker:
         with self._process.channel:
             return self._process.end(wait)
 
-    def stop(self, reason: str) -> Stopped:
-        return Stopped(reason, self.end(wait=True))
+    @property
+    def folder(self) -> str:
+        return self._process.scratch
 
-    def ask(
-        self,
-        request: Any,
-        cpu_seconds: float,
-        room: float = math.inf,
-        read: Callable[[bytes], Any] = wire.decode,
-    ) -> Iterator[Any]:
-        """Yields replies for as long as the caller wants them and the limits allow.
+    def stop(self, reason: str) -> WorkerGone:
+        return WorkerGone(reason, self.end(wait=True))
 
-        `room` is how many bytes of the grader's memory a reply may take up.
+    def ask(self, request: Any, cpu_seconds: float, room: float = math.inf) -> Any:
+        """Sends the request, unless it is None, and waits for a reply within the limits.
+
+        `room` is how many bytes of the grader's memory the reply may take up.
         """
         channel = self._process.channel
         unsent = memoryview(b"" if request is None else pickle.dumps(request))
@@ -85,8 +98,7 @@ class Worker:
                     if (needed := wire.memory_needed(frame)) > room:
                         raise self.stop("large")
                     self.reply_bytes += needed
-                    yield read(frame)
-                    continue
+                    return wire.decode(frame)
                 try:
                     if unsent:
                         unsent = unsent[channel.send(unsent) :]
@@ -137,7 +149,7 @@ class _Meter:
             return "timeout"
         if not self.worker._pid:
             return None
-        if is_overfull(self.worker._process.scratch):
+        if is_overfull(self.worker.folder):
             return "disk"
         import psutil  # most runs never wait a whole tick
 
@@ -147,7 +159,7 @@ class _Meter:
                 # Only Linux tells a process that sleeps from one that waits for a core.
                 waiting = sys.platform != "linux" or process.status() != "running"
                 self._count(sum(process.cpu_times()[:2]), waiting)
-                if process.memory_info().rss > (self.worker.policy.memory_mb + 100) * 2**20:
+                if process.memory_info().rss > self.worker._most_resident:
                     return "memory"
                 if process.num_threads() > MAX_THREADS:
                     return "threads"

@@ -54,7 +54,8 @@ class Confinement:
                 landlock.restrict(self.rules(policy), scratch)
                 guards.append("landlock")
         # Another user could not import from libraries that were installed for root alone.
-        if os.geteuid() == 0 and ("landlock" not in guards or self.others_can_import):
+        others_can_import = self.others_can_import and not _is_private(Path(scratch))
+        if os.geteuid() == 0 and ("landlock" not in guards or others_can_import):
             with contextlib.suppress(OSError):
                 _become_another_user()
                 guards.append("another user")
@@ -140,6 +141,8 @@ def _become_another_user() -> None:
     user = _FIRST_USER + os.getpid() % _USERS
     os.setgroups([])
     os.setgid(WORKER_GROUP)
-    os.chown(".", user, WORKER_GROUP)
+    for folder, _, names in os.walk("."):
+        for name in (".", *names):
+            os.chown(os.path.join(folder, name), user, WORKER_GROUP)
     os.setuid(user)
     _lower(resource.RLIMIT_NPROC, 128)

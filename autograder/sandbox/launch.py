@@ -16,6 +16,7 @@ from typing import IO, Any, NamedTuple
 
 import autograder
 from autograder.sandbox.policy import Policy, switched_off
+from autograder.sandbox.scratch import new_scratch, remove_scratch
 
 ONE_THREAD = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -63,14 +64,8 @@ def _start_python(entry: str, *arguments: str, **options: Any) -> "subprocess.Po
     )
 
 
-def _new_scratch() -> str:
-    import tempfile
-
-    return tempfile.mkdtemp(prefix="bellmark-")
-
-
 class ForkServer:
-    def __init__(self) -> None:
+    def __init__(self, preloaded: tuple[str, ...]) -> None:
         self.owner = os.getpid()
         self._lock = threading.Lock()
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -78,6 +73,7 @@ class ForkServer:
             self.process = _start_python(
                 "serve_forks",
                 str(theirs.fileno()),
+                *preloaded,
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -85,9 +81,8 @@ class ForkServer:
                 start_new_session=True,
             )
 
-    def start(self, policy: Policy) -> Process:
+    def start(self, policy: Policy, scratch: str) -> Process:
         ours, theirs = socket.socketpair()
-        scratch = _new_scratch()
         with theirs:
             pid = self._ask(("start", policy, scratch), True, theirs.fileno())
         return Process(ours, scratch, lambda wait: self._ask(("end", pid, wait), wait))
@@ -98,11 +93,11 @@ class ForkServer:
             return pickle.loads(self._control.recv(1 << 10)) if wait else None
 
 
-def _spawn() -> Process:
-    from autograder.sandbox.scratch import remove_scratch
+def _spawn(preloaded: tuple[str, ...], scratch: str) -> Process:
 
-    scratch = _new_scratch()
-    child = _start_python("serve_one", stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=scratch)
+    child = _start_python(
+        "serve_one", *preloaded, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=scratch
+    )
     assert child.stdin and child.stdout
     # Windows can wait with a timeout on a socket but not on a pipe, so threads join the two.
     ours, bridge = socket.socketpair()
@@ -136,19 +131,19 @@ def _spawn() -> Process:
     return Process(ours, scratch, end)
 
 
-_server: ForkServer | None = None
+_servers: dict[tuple[str, ...], ForkServer] = {}
 
 
-def warm_up() -> ForkServer | None:
+def warm_up(preloaded: tuple[str, ...] = ()) -> ForkServer | None:
     """This process's fork server, where there can be one. Returns before it is ready."""
-    global _server
     if sys.platform != "linux" or not hasattr(os, "fork") or "fork" in switched_off():
         return None
-    if _server is None or _server.owner != os.getpid() or _server.process.poll() is not None:
-        _server = ForkServer()
-    return _server
+    server = _servers.get(preloaded)
+    if server is None or server.owner != os.getpid() or server.process.poll() is not None:
+        server = _servers[preloaded] = ForkServer(preloaded)
+    return server
 
 
-def start(policy: Policy) -> Process:
-    server = warm_up()
-    return server.start(policy) if server else _spawn()
+def start(policy: Policy, files: dict[str, bytes]) -> Process:
+    server, scratch = warm_up(policy.preloaded), new_scratch(files)
+    return server.start(policy, scratch) if server else _spawn(policy.preloaded, scratch)

@@ -10,6 +10,7 @@ class Policy(NamedTuple):
     memory_mb: int
     secrets: tuple[str, ...]  # real paths
     without: tuple[str, ...]
+    preloaded: tuple[str, ...] = ()  # modules that are imported before the limits begin
 
 
 def switched_off() -> tuple[str, ...]:

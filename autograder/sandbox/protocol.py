@@ -2,41 +2,42 @@
 
 from typing import NamedTuple
 
+from autograder.sandbox.call import Call
+
+Place = tuple[str, int]  # a file's name or a cell's label, and a line
+LIMITS_PER_LOAD = 4  # once a file's top level has taken this many limits, statements get less
+LATE_SHARE = 0.1
+
 
 class Source(NamedTuple):
     """Code that is parsed as one: a file, or a notebook's cell."""
 
     label: str
     code: bytes
-    is_cell: bool = False
-    path: str = ""  # of its file, within the submission
+
+
+class Files(NamedTuple):
+    """What lies in the worker's folder, and what the assignment wants of it."""
+
+    scripts: list[str]  # the paths of all .py files
+    notebooks: dict[str, tuple[Source, ...]]  # the cells of the graded ones, by their paths
+    paths: dict[str, str]  # each file that the assignment asks for, and the path that stands for it
+    functions: dict[str, list[str]]  # the graded ones, by the same files
+    packages: list[str]
 
 
 class Load(NamedTuple):
-    """Import `module`, one top-level statement at a time."""
+    """Import one of the graded files."""
 
-    module: str
-    modules: dict[str, tuple[Source, ...]]
-    attachments: dict[str, bytes]  # files for the code to open, by their path
-    packages: list[str]
-    functions: list[str]  # the graded ones of this module
-    skip: frozenset[tuple[str, int]]  # (label, line) of statements that ended an earlier worker
-    skip_experiments: bool
-    cpu_seconds: float
-    compiled: str = ""  # what an earlier worker made of this same request
+    files: Files
+    file: str
+    skip: frozenset[Place]  # statements that passed their limit, or ended an earlier worker
+    cpu_seconds: float  # for each statement
+    seed: int  # of every source of chance
 
 
-class Calls(NamedTuple):
-    """Each call gets a reply, and a time limit, of its own."""
-
-    function: str
-    calls: list[tuple[bytes, int | None]]  # pickled arguments; how often to call for a list
-    seed: int
+class Run(NamedTuple):
+    file: str
+    call: Call
     cpu_seconds: float
     trace: bool  # also report which of the submission's functions ran
-
-
-class Inspect(NamedTuple):
-    """Whether a call has changed something that the next function would meet."""
-
-    own_too: bool  # in the submission's own modules, and not only in shared ones

@@ -1,11 +1,38 @@
 """The one folder that a worker may write to."""
 
 import contextlib
+import errno
 import os
 import stat
 
 MAX_BYTES = 256_000_000
-MAX_ENTRIES = 2000
+MAX_ENTRIES = 4000  # the submission's own files among them
+# A zip may hold names that no disk can.
+_BAD_NAME = (
+    errno.ENAMETOOLONG,
+    errno.EEXIST,
+    errno.ENOTDIR,
+    errno.EISDIR,
+    errno.EINVAL,
+    errno.EILSEQ,
+)
+
+
+def new_scratch(files: dict[str, bytes]) -> str:
+    """A folder with copies of the files. Raises OSError if the machine cannot hold them."""
+    import tempfile
+
+    folder = tempfile.mkdtemp(prefix="bellmark-")
+    for name, content in files.items():
+        try:
+            os.makedirs(os.path.dirname(path := os.path.join(folder, name)), exist_ok=True)
+            with open(path, "wb") as file:
+                file.write(content)
+        except (OSError, ValueError) as error:
+            if isinstance(error, OSError) and error.errno not in _BAD_NAME:
+                remove_scratch(folder)
+                raise OSError(error.errno, error.strerror, os.path.dirname(folder)) from error
+    return folder
 
 
 def is_overfull(scratch: str) -> bool:

@@ -1,6 +1,7 @@
 """seccomp: the worker may compute and use files. Every other system call fails.
 
-So it has no sockets, starts no process, signals only itself, and changes no file's mode.
+So it starts no process, signals only itself, and changes no file's mode. Its only sockets are
+pairs that are joined to each other, which asyncio needs.
 """
 
 import errno
@@ -29,10 +30,12 @@ _ALLOWED = """
     mkdirat=258/34 newfstatat=262/79 unlinkat=263/35 renameat=264/38 readlinkat=267/78
     faccessat=269/48 pselect6=270/72 ppoll=271/73 set_robust_list=273/99 dup3=292/24
     getcpu=309/168 getrandom=318/278 statx=332/291 rseq=334/293 faccessat2=439/439
+    pipe=22/- sendto=44/206 recvfrom=45/207 getsockname=51/204 epoll_wait=232/- epoll_ctl=233/21
+    epoll_pwait=281/22 epoll_create1=291/20 pipe2=293/59 epoll_pwait2=441/441
 """
 _GUARDED = """
     open=2/- openat=257/56 ioctl=16/29 fcntl=72/25 clone=56/220 kill=62/129 tgkill=234/131
-    prlimit64=302/261 clone3=435/435
+    prlimit64=302/261 clone3=435/435 socketpair=53/199
 """
 
 _LOAD, _AND, _IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
@@ -41,7 +44,9 @@ _DENY = 0x00050000 | errno.EPERM
 _UNKNOWN = 0x00050000 | errno.ENOSYS
 _CLONE_THREAD = 0x10000
 _ALL_BITS, _GROUP_BITS = 0xFFFFFFFF, 0xFFFFFFE0
-_TERMINAL_QUERIES = (0x5401, 0x5413, 0x5450, 0x5451)  # TCGETS, TIOCGWINSZ, FIONCLEX, FIOCLEX
+_STREAM, _SOCKET_TYPE = 1, 0xF
+# TCGETS, TIOCGWINSZ, FIONBIO, FIONCLEX, FIOCLEX
+_HARMLESS_CONTROLS = (0x5401, 0x5413, 0x5421, 0x5450, 0x5451)
 _DESCRIPTOR_FLAGS = (0, 1, 2, 3, 1030)  # F_DUPFD, F_GETFD, F_SETFD, F_GETFL, F_DUPFD_CLOEXEC
 
 
@@ -94,12 +99,13 @@ def restrict() -> None:
     guards = {
         "open": _allow_if(1, modes, mask),
         "openat": _allow_if(2, modes, mask),
-        "ioctl": _allow_if(1, _TERMINAL_QUERIES),
+        "ioctl": _allow_if(1, _HARMLESS_CONTROLS),
         "fcntl": _allow_if(1, _DESCRIPTOR_FLAGS),
         "clone": _allow_if(0, (_CLONE_THREAD,), _CLONE_THREAD),
         "clone3": _step(_RETURN, _UNKNOWN),  # its flags cannot be read; libc then uses clone
         "kill": _allow_if(0, (os.getpid(),)),
         "tgkill": _allow_if(0, (os.getpid(),)),
+        "socketpair": _allow_if(1, (_STREAM,), _SOCKET_TYPE),  # a datagram could be addressed
         "prlimit64": _allow_if(0, (0,)),
     }
     guarded = b"".join(_when(number, guards[name]) for name, number in _GUARDED_NUMBERS.items())

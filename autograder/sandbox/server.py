@@ -13,9 +13,12 @@ from autograder.sandbox import worker
 _PUBLIC_TYPES = ("autograder.rl.mdp", "autograder.rl.worlds")
 
 
-def _warm_up() -> None:
+def _warm_up(preloaded: list[str]) -> None:
     for name in _PUBLIC_TYPES:
         __import__(name)
+    for name in preloaded:
+        with contextlib.suppress(ImportError):  # the code that needs it will say so
+            __import__(name)
     gc.freeze()
     gc.enable()
 
@@ -26,7 +29,7 @@ def serve_one() -> None:
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
-    _warm_up()
+    _warm_up(sys.argv[1:])
     worker.serve(reading, writing, [], [])
 
 
@@ -38,7 +41,7 @@ def serve_forks() -> None:
     from autograder.sandbox.scratch import remove_scratch
 
     control = socket.socket(fileno=int(sys.argv[1]))
-    _warm_up()
+    _warm_up(sys.argv[2:])
     confinement = Confinement()
     scratches: dict[int, str] = {}
 

@@ -3,19 +3,21 @@
 Replies, each a list whose first item is its kind:
     ready     pid, guards, secrets that it can still reach
     at        label, line: a top-level statement is about to run
-    loaded    sources that do not parse, statements that failed, the compiled module
+    overran   label, line: it passed its limit
+    loaded    sources that do not parse, notes on statements
     returned  value, logs, functions that ran, prints
     failed    outcome, message, the submission's frames, prints
-    inspected whether anything may have changed
 """
 
+import contextlib
 import linecache
 import math
 import os
+import signal
 import site
 import sys
-from _thread import allocate_lock, start_new_thread
-from collections.abc import Iterable
+from _thread import allocate_lock, interrupt_main, start_new_thread
+from collections.abc import Iterable, Iterator
 from os import _exit
 from pickle import Unpickler
 from time import process_time, sleep
@@ -23,11 +25,11 @@ from traceback import walk_stack, walk_tb
 from types import FrameType
 from typing import Any, NoReturn
 
-from autograder.sandbox import calling, seeding
-from autograder.sandbox.importer import Importer, describe
+from autograder.sandbox import seeding
+from autograder.sandbox.call import MAX_HELD_BYTES
+from autograder.sandbox.importer import Importer
 from autograder.sandbox.prints import Prints
-from autograder.sandbox.protocol import Calls, Inspect, Load
-from autograder.sandbox.state import Snapshot
+from autograder.sandbox.protocol import LATE_SHARE, LIMITS_PER_LOAD, Load, Place, Run
 from autograder.sandbox.wire import Unsendable, encode
 
 _MAX_FRAMES = 6
@@ -46,30 +48,31 @@ class _Worker:
         self.replies = open(writing, "wb", closefd=False)  # noqa: SIM115
         self.sending = allocate_lock()
         self.deadline = math.inf
-        self.labels: set[str] = set()
+        self.loading: Load | None = None
+        self.places: list[Place] = []  # of the top-level statements under way
         self.prints = Prints()
+        self.root = os.path.join(os.getcwd(), "")
+        # Arguments stay alive, or a cache keyed on id() would hit or miss by chance.
+        self.held: list[Any] = []
+        self.held_bytes = 0
 
     def serve(self, guards: list[str], exposed: list[str]) -> None:
-        self.outermost = sys._getframe()
         self.send(["ready", os.getpid(), guards, exposed])
         start_new_thread(self.watch_clock, ())
+        signal.signal(signal.SIGINT, self.interrupt_statement)
         site.setquit()
-        seeding.take_over_entropy()
         while True:
             match Unpickler(self.requests).load():
-                case Calls() as request:
-                    seeding.reseed(request.seed)
-                    for arguments, times in request.calls:
-                        self.call(request, arguments, times)
-                case Inspect(own_too):
-                    self.send(["inspected", self.changed(own_too)])
+                case Run() as request:
+                    self.run(request)
                 case Load() as request:
                     self.load(request)
 
     def send(self, reply: list[Any]) -> None:
         frame = encode(reply)
         with self.sending:
-            self.end_if_late()  # between two looks at the clock, too
+            if not self.loading:
+                self.end_if_late()  # between two looks at the clock, too
             self.deadline = math.inf
             self.write(frame)
 
@@ -82,7 +85,14 @@ class _Worker:
         while True:
             sleep(0.05)
             with self.sending:
-                self.end_if_late()
+                if not self.loading:
+                    self.end_if_late()
+                elif process_time() > self.deadline:
+                    interrupt_main()
+
+    def interrupt_statement(self, *_: Any) -> None:
+        if self.loading and process_time() > self.deadline:
+            raise KeyboardInterrupt
 
     def end_if_late(self) -> None:
         """Says where an endless loop is. The caller keeps the lock, so no other answer follows."""
@@ -90,68 +100,85 @@ class _Worker:
             return
         try:
             stacks = [list(walk_stack(frame))[::-1] for frame in sys._current_frames().values()]
-            stack = next(s for s in stacks if any(frame is self.outermost for frame, _ in s))
-            frames = self.own_frames(stack)
-            self.write(encode(["failed", "timeout", "", frames, self.prints.take()]))
+            stack = next(s for s in stacks if any(f.f_code is _Worker.run.__code__ for f, _ in s))
+            self.write(encode(["failed", "timeout", "", self.own_frames(stack), self.printed()]))
         finally:
             _exit(0)
 
     def load(self, request: Load) -> None:
-        def announce(label: str, line: int) -> None:
-            self.send(["at", label, line])
-            self.deadline = process_time() + request.cpu_seconds
-
-        importer = self.importer = Importer(request, announce)
-        self.labels = importer.labels
-        seeding.reseed(0)
-        self.module, unparsed, failed = importer.load()
+        if not hasattr(self, "importer"):
+            seeding.take_over_entropy(request.seed)
+            self.importer = Importer(request.files, self.root, self.timed_statement)
+        self.loading, self.importer.skip = request, request.skip
+        self.hurry_at = process_time() + LIMITS_PER_LOAD * request.cpu_seconds
+        self.importer.module(request.file)
         self.prints.take()
-        self.as_loaded = Snapshot(importer.modules)
-        self.send(["loaded", unparsed[:20], failed[:20], importer.compiled])
+        self.send(["loaded", self.importer.unparsed[:20], self.importer.notes[:20]])
+        self.loading = None
 
-    def call(self, request: Calls, arguments: bytes, times: int | None) -> None:
-        if not callable(function := self.function_named(request.function)):
-            self.send(["failed", "missing", self.importer.lost.get(request.function, ""), [], ""])
+    @contextlib.contextmanager
+    def timed_statement(self, place: Place, is_skipped: bool) -> Iterator[None]:
+        if not (load := self.loading):  # a file that a function imports is part of that call
+            yield
             return
-        ran: set[str] = set()
+
+        def begin(place: Place) -> None:
+            self.send(["at", *place])
+            share = 1 if process_time() < self.hurry_at else LATE_SHARE
+            self.deadline = process_time() + share * load.cpu_seconds
+
+        self.hurry_at -= is_skipped * load.cpu_seconds  # as when it ran
+        self.places.append(place)
+        begin(place)
+        try:
+            yield
+        finally:
+            deadline, self.deadline = self.deadline, math.inf
+            if process_time() > deadline:
+                self.send(["overran", *place])
+            self.places.pop()
+            if self.places:
+                begin(self.places[-1])
+
+    def run(self, request: Run) -> None:
+        call, ran, used = request.call, set(), list[Any]()
+        module, is_own = self.importer.module(request.file), self.importer.finder.is_own
 
         def note(frame: FrameType, event: str, argument: Any) -> None:
-            if frame.f_code.co_filename in self.labels:
+            if is_own(frame.f_code.co_filename):
                 ran.add(frame.f_code.co_name)
 
         self.deadline = process_time() + request.cpu_seconds
         try:
+            if not callable(function := getattr(module, call.target, None)):
+                self.send(["failed", "missing", self.importer.lost.get(call.target, ""), [], ""])
+                return
             sys.settrace(note if request.trace else None)
-            value, logs = calling.call(function, arguments, times)
+            value, logs = self.importer.forgiving(lambda: call.perform(function, used))
             sys.settrace(None)
-            self.send(["returned", value, logs, sorted(ran), self.prints.take()])
+            self.send(["returned", value, logs, sorted(ran), self.printed()])
         except Unsendable as error:
             message = f"Its answer cannot be graded: {error}."
-            self.send(["failed", "wrong", message, [], self.prints.take()])
+            self.send(["failed", "wrong", message, [], self.printed()])
         except BaseException as error:
             frames = self.own_frames(walk_tb(error.__traceback__))
             error.__traceback__ = None  # frees what a runaway call allocated
             outcome = "todo" if isinstance(error, NotImplementedError) else "error"
-            message = f"{describe(error)}\n{self.importer.cause_of(error)}".strip()
-            self.send(["failed", outcome, message, frames, self.prints.take()])
+            self.send(["failed", outcome, self.importer.describe(error), frames, self.printed()])
+        self.held_bytes += len(call.packed) * len(used)
+        if self.held_bytes < MAX_HELD_BYTES:
+            self.held.append(used)
 
-    def function_named(self, name: str) -> Any:
-        names = vars(self.module)
-        if name not in names and "__getattr__" in names:  # its code, so it runs within the call
-            return lambda *arguments: getattr(self.module, name)(*arguments)
-        return names.get(name)
-
-    def changed(self, own_too: bool) -> bool:
-        loaded = self.as_loaded
-        return not (loaded.is_shared_unchanged() and (not own_too or loaded.is_own_unchanged()))
+    def printed(self) -> str:
+        return self.prints.take().replace(self.root, "")
 
     def own_frames(self, stack: Iterable[tuple[FrameType, int]]) -> list[tuple[str, int, str, str]]:
         places = dict.fromkeys(  # recursion repeats a line; once says as much
             (frame.f_code.co_filename, line or 0, frame.f_code.co_name)
             for frame, line in stack
-            if frame.f_code.co_filename in self.labels
+            if self.importer.finder.is_own(frame.f_code.co_filename)
         )
         return [
-            (label, line, name, linecache.getline(label, line).strip()[:200])
-            for label, line, name in list(places)[-_MAX_FRAMES:]
+            (self.importer.label(file), line, name, linecache.getline(file, line).strip()[:200])
+            for file, line, name in list(places)[-_MAX_FRAMES:]
         ]

@@ -18,7 +18,8 @@ from support import ROOT, grade, grade_local
 
 from autograder.checks import Dice, Wrong
 from autograder.course.layout import load_assignment
-from autograder.engine.bench import Bench
+from autograder.engine.calls.context import Context
+from autograder.engine.calls.proxies import REFERENCE
 from autograder.engine.suite.record import Record
 from autograder.engine.suite.reference import Reference
 from autograder.engine.suite.solution import Solutions
@@ -135,9 +136,9 @@ def test_a_path_with_a_slip_in_it_is_refused():
 @functools.cache
 def recorded_endings():
     """As a handout finds them, with no solution at hand."""
-    recorded = Bench(None, Reference(Record(CONTROL, "public"), None)).reference
     settings = itertools.product(*puzzles.TENTHS.values())
-    return {tenths: puzzles.looked_up(recorded, tenths) for tenths in settings}
+    with Context(None, Reference(Record(CONTROL, "public"), None)):
+        return {tenths: puzzles.looked_up(REFERENCE, tenths) for tenths in settings}
 
 
 def test_each_grid_puzzle_has_hundreds_of_answers_and_the_handout_shows_none():

@@ -7,27 +7,32 @@ from gradescope_utils.autograder_utils.decorators import partial_credit
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.engine.bench import Bench
-from autograder.engine.calls.failures import CallFailed
+from autograder.engine.calls.context import Context
+from autograder.engine.calls.proxies import STUDENT
+from autograder.engine.calls.result import Stopped
 from autograder.engine.scoring import attempt, conclude, fill_row
 from autograder.engine.suite.check import Check
 from autograder.engine.suite.expect import Wrong
 
 SEEDED = settings(derandomize=True, database=None, deadline=None)
 WEIGHTS = st.sampled_from([0.1, 1 / 3, 1, 2.5, 40])
-FAILURES = [Wrong("no"), CallFailed("timeout", "slow"), SkipTest("skip"), KeyError("ours")]
+FAILURES = [Wrong("no"), Stopped("timeout", "slow"), SkipTest("skip"), KeyError("ours")]
 ERRORS = st.lists(st.none() | st.sampled_from(FAILURES), max_size=6)
 
 
 def row_of(test, weight, cases):
     check = Check("test_it", test, "f", "public", weight, "visible")
-    bench = Bench(None, None)
-    trials = [conclude(check, bench, attempt(lambda case=case: test(case))) for case in cases]
-    fill_row(row := check.blank_row(), check, trials)
+    trials = []
+    for case in cases:
+        context = Context(lambda call, case=case: case, None)
+        trials.append(conclude(check, context, attempt(lambda case=case: test(case), context)))
+    fill_row(row := check.blank_row(), check, trials, None)
     return row
 
 
 def all_or_nothing(error):
+    if isinstance(error, Stopped):
+        STUDENT.f()
     if error:
         raise error.with_traceback(None)
 

@@ -101,10 +101,3 @@ def test_random_bytes_from_every_function_give_a_result(tmp_path, seed):
     run = grade_warm(forging(tmp_path, f"send({start} + {noise!r})", FUNCTIONS))
     assert (run.status, run.score) == (1, 0)
     assert DISTURBED in run.output
-
-
-def test_forged_compiled_code_costs_only_its_file(tmp_path):
-    code = f"{PRELUDE}\nworker.importer.compiled = 'AAAA'\ndef utilities_and_policy(Q): pass"
-    functions = ("utilities_and_policy", "learning_rate", "action_values")
-    run = grade_warm(submission(tmp_path, q_learning=code), *functions)
-    assert (run.status, run.score, run.failing) == (1, 3, set(functions[:2])), run.output

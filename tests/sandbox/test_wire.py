@@ -14,6 +14,7 @@ from hypothesis.extra import numpy as arrays
 from autograder.engine.suite.expect import Wrong, as_array
 from autograder.engine.text import brief
 from autograder.sandbox import wire
+from autograder.sandbox.codecs import CODECS
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 KEYS = st.none() | st.booleans() | st.integers() | st.text(max_size=5)
@@ -33,7 +34,9 @@ NEAR_FRAMES = st.recursive(
     st.sampled_from([None, -1, 0, 2, 2**32, 1.5, "<f8", "?", "O", "ab"]),
     lambda inner: (
         st.lists(inner, max_size=3)
-        | st.dictionaries(st.sampled_from(["tuple", "dict", "set", "opaque", "array"]), inner)
+        | st.dictionaries(
+            st.sampled_from(["bytes", "opaque", *(codec.tag for codec in CODECS)]), inner
+        )
     ),
     max_leaves=8,
 )
@@ -69,9 +72,12 @@ def test_plain_data_comes_back_as_it_was(value):
     [
         ([np.float32(0.5), np.uint8(3), np.bool_(True), np.array(2.0)], [0.5, 3, True, 2.0]),
         ([Fraction(1, 2), Decimal("0.25")], [0.5, 0.25]),
-        ([deque([1]), range(2), {0: 5}.values(), frozenset([1])], [[1], [0, 1], [5], {1}]),
+        (
+            [deque([1]), range(2), {0: 5}.values(), frozenset([1])],
+            [[1], [0, 1], [5], frozenset([1])],
+        ),
         (namedtuple("Pair", "a b")(1, OrderedDict(x=2)), (1, {"x": 2})),
-        (np.arange(6, dtype=">i2").reshape(2, 3).T[::-1], np.array([[2, 5], [1, 4], [0, 3]])),
+        (np.arange(6, dtype=">i2").reshape(2, 3).T[::-1], np.array([[2, 5], [1, 4], [0, 3]], "i2")),
         (np.array([1, None], dtype=object), [1, None]),
         (print, wire.Opaque("builtin_function_or_method")),
     ],
@@ -87,8 +93,8 @@ def test_other_containers_and_numbers_become_plain(value, plain):
         lambda: range(10**12),
         lambda: [np.zeros(10**6, bool)] * 3,
         lambda: np.zeros((10**9, 0)),
-        lambda: dict.fromkeys(range(wire.MAX_KEYS + 1)),
-        lambda: json.loads("[" * 30 + "]" * 30),
+        lambda: dict.fromkeys(range(10**6)),
+        lambda: json.loads("[" * 110 + "]" * 110),
     ],
 )
 def test_what_the_grader_would_refuse_is_not_sent(make):
@@ -100,12 +106,15 @@ COLLIDING = [n * (2**61 - 1) for n in range(5000)]
 BOMBS = {
     "a length of 4 GB": wire.HEADER.pack(2**32 - 1, 0),
     "deep lists": framed("[" * 10**5 + "]" * 10**5),
-    "a huge shape": framed('{"array":["<f8",[4000000000,4000000000]]}'),
-    "empty rows": framed('{"array":["<f8",[4000000000,0]]}'),
-    "missing bytes": framed('{"array":["<f8",[2]]}', b"12345678"),
-    "pointers": framed('{"array":["O",[1]]}', b"12345678"),
+    "a huge shape": framed('{"array":["<f8",[4000000000,4000000000],{"bytes":0}]}'),
+    "empty rows": framed('{"array":["<f8",[4000000000,0],{"bytes":0}]}'),
+    "missing bytes": framed('{"array":["<f8",[2],{"bytes":8}]}', b"12345678"),
+    "pointers": framed('{"array":["O",[1],{"bytes":8}]}', b"12345678"),
+    "one of our own types": framed(
+        '{"type":["autograder.rl.worlds.Discrete",{"dict":[["n"],[1]]}]}'
+    ),
     "a colliding set": framed(json.dumps({"set": COLLIDING})),
-    "colliding keys": framed(json.dumps({"dict": [{"tuple": [n, 0]} for n in COLLIDING]})),
+    "colliding keys": framed(json.dumps({"dict": [COLLIDING, COLLIDING]})),
 }
 
 
@@ -131,7 +140,9 @@ def test_any_damage_to_a_frame_leaves_it_refused_or_usable():
         assert_refused_or_usable(bytes(frame))
 
 
-@pytest.mark.parametrize("item", ["[]", "1.5", '"ab"', '{"set":[]}', '{"array":["?",[0]]}'])
+@pytest.mark.parametrize(
+    "item", ["[]", "1.5", '"ab"', '{"set":[]}', '{"array":["|b1",[0],{"bytes":0}]}']
+)
 def test_the_memory_that_a_value_needs_is_not_underestimated(item):
     import tracemalloc
 

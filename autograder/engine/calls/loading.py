@@ -1,24 +1,39 @@
-"""Starts workers with one of a submission's files loaded, and notes what went wrong on the way."""
+"""Starts workers, loads a submission's files in them, and notes what went wrong on the way."""
 
+import shutil
 from collections.abc import Callable
 from typing import Any
 
 from autograder.course.manifest import Manifest
-from autograder.engine.calls import failures
-from autograder.engine.calls.failures import CallFailed
+from autograder.engine.calls import replies
+from autograder.engine.calls.result import Stopped
 from autograder.engine.submission.definitions import definitions
 from autograder.engine.submission.submission import Submission
 from autograder.engine.text import printable
 from autograder.errors import UsageError
-from autograder.sandbox.client import Stopped, Worker
-from autograder.sandbox.protocol import Load
+from autograder.sandbox.client import Worker, WorkerFault, WorkerGone
+from autograder.sandbox.protocol import Files, Load, Place
 
-_MAX_FATAL_STATEMENTS = 6
-_SLOW_LOAD_SECONDS = 0.3
+MAX_ATTEMPTS = 25  # at one file, each of which found another statement to skip
+_MAX_STATEMENTS = 100_000
+_LEAST_FREE_BYTES = 1_000_000
 
 
 class Unconfined(UsageError):
     """This system cannot keep a submission from the course's secrets."""
+
+    def __init__(self, guards: list[str], exposed: list[str]) -> None:
+        self.guards, self.exposed = guards, exposed
+
+    def __reduce__(self) -> Any:
+        return Unconfined, (self.guards, self.exposed)
+
+    def __str__(self) -> str:
+        return (
+            "This system cannot keep a submission away from the solution, the hidden cases "
+            "and your own files. Grade other people's code on Linux 5.13 or newer (which has "
+            "Landlock), or on Gradescope. If you trust this code, add --trust."
+        )
 
 
 class Loader:
@@ -29,98 +44,99 @@ class Loader:
         self._start, self._trusted = start, trusted
         self.notes: dict[str, None] = {}
         self.guards: list[str] = []
-        self._unusable = {f: CallFailed("missing", why) for f, why in submission.problems.items()}
+        self.unusable = {f: Stopped("missing", why) for f, why in submission.problems.items()}
         self._syntax_errors: dict[str, str] = {}  # by the source's label
-        self._skips_experiments = submission.skips_experiments
-        self._fatal_statements: set[tuple[str, int]] = set()
-        self._compiled: dict[tuple[Any, ...], str] = {}  # only ever handed on, never read
+        self._skip: set[Place] = set()
+        self._attempts = dict.fromkeys(manifest.files, 0)
+        self._loaded_before: set[str] = set()
+        scripts = [path for path in submission.files if path.endswith(".py")]
+        paths = {f: submission.paths[f] for f in manifest.files if f in submission.paths}
+        self._files = Files(scripts, submission.notebooks, paths, manifest.files, manifest.packages)
 
-    def worker_with(self, file: str) -> Worker:
-        """Raises CallFailed if the file cannot be loaded."""
-        while file not in self._unusable:
-            worker = self._start()
-            try:
-                self._require_confinement(worker)
-                if self._load(worker, file):
-                    return worker
-            except BaseException:
-                worker.end()
-                raise
-        raise self._unusable[file].with_traceback(None)
-
-    def why_missing(self, function: str, skipped: str) -> CallFailed:
-        """`skipped` is the worker's word on a statement that would have defined it."""
-        file = self.manifest.file_of(function)
-        for source in reversed(self.submission.modules[file.removesuffix(".py")]):
-            error = self._syntax_errors.get(source.label)
-            if error and (not source.is_cell or function in definitions([source])):
-                return CallFailed("error", error)
-        if skipped:
-            return CallFailed("error", skipped)
-        name = printable(self.submission.paths.get(file, file))
-        return CallFailed("missing", f"{name} has no function named {function}. Define it there.")
-
-    def _require_confinement(self, worker: Worker) -> None:
+    def new_worker(self) -> Worker:
+        """With the submission's files in its folder. None of its code has run yet."""
+        worker = self._start()
         self.guards = worker.guards
         contained = "seccomp" in self.guards and {"landlock", "another user"} & set(self.guards)
         if not self._trusted and (worker.exposed or not contained):
-            raise Unconfined(
-                "This system cannot keep a submission away from the solution, the hidden cases "
-                "and your own files. Grade other people's code on Linux 5.13 or newer (which has "
-                "Landlock), or on Gradescope. If you trust this code, add --trust."
-            )
+            worker.end()
+            raise Unconfined(worker.guards, worker.exposed)
+        return worker
 
-    def _load(self, worker: Worker, file: str) -> bool:
-        """A top-level statement that ends the worker is left out of the next attempt."""
-        # Each such statement halves the wait for the next, so that many cannot add up.
-        seconds = self.manifest.limits.cpu_seconds / 2 ** min(len(self._fatal_statements), 2)
-        module = file.removesuffix(".py")
-        skip = frozenset(self._fatal_statements)
-        way = (file, skip, self._skips_experiments)
-        request = Load(
-            module, self.submission.modules, self.submission.attachments, self.manifest.packages,
-            self.manifest.files[file], skip, self._skips_experiments, seconds,
-            self._compiled.get(way, ""),
-        )  # fmt: skip
-        place = None
+    def load(self, worker: Worker, file: str, seed: int) -> bool:
+        """False if the worker is spent: the next one leaves out the statements that spent it."""
+        path, limits = self.submission.paths[file], self.manifest.limits
+        # The first whole run settles what is skipped. Later ones have slack, so that all agree.
+        seconds = limits.cpu_seconds * (2 if path in self._loaded_before else 1)
+        skipped = frozenset(self._skip)
+        request: Load | None = Load(self._files, file, skipped, seconds, seed)
+        place, failure = None, None
         try:
-            for reply in worker.ask(request, 2 * seconds):
+            for _ in range(_MAX_STATEMENTS):
+                reply, request = worker.ask(request, seconds), None
                 match reply:
                     case ["at", str(label), int(line)]:
-                        place = (label, line)
-                    case ["loaded", list(unparsed), list(failed), str(compiled)]:
-                        self._compiled.setdefault(way, compiled)
-                        # Workers come and go, and each need not sit through them again.
-                        self._skips_experiments |= worker.cpu_seconds > _SLOW_LOAD_SECONDS
-                        self._note_problems(unparsed, failed)
-                        return True
-                    case ["failed", "timeout", *_]:
-                        raise worker.stop("timeout")
+                        place = (label[:200], line)
+                    case ["overran", str(label), int(line)]:
+                        self._skip_from_now((label[:200], line), replies.too_slow(limits))
+                    case ["loaded", list(unparsed), list(notes)]:
+                        self._loaded_before.add(path)
+                        if self._skip == skipped:
+                            self._note_problems(worker, unparsed, notes)
+                            return True
+                        break
                     case _:
                         raise worker.stop("garbled")
-        except Stopped as stopped:
-            failure = failures.from_stop(stopped, self.manifest.limits)
-            if place is None or place in skip or len(skip) >= _MAX_FATAL_STATEMENTS:
-                message = f"{file} could not be loaded. {failure}"
-                self._unusable[file] = CallFailed(failure.outcome, message)
             else:
-                self._fatal_statements.add(place)
-                self._skips_experiments = True
-                self._note_skipped(*place, str(failure))
+                raise worker.stop("garbled")
+        except WorkerGone as gone:
+            failure = replies.from_end(gone, limits)
+            if place and place[1]:  # line 0 stands for reading the file
+                self._skip_from_now(place, failure.message)
+        self._attempts[file] += 1
+        if self._skip == skipped or self._attempts[file] >= MAX_ATTEMPTS:
+            failure = failure or Stopped("timeout", replies.too_slow(limits))
+            self.unusable[file] = failure._replace(
+                message=f"{file} could not be loaded. {failure.message}"
+            )
         return False
 
-    def _note_problems(self, unparsed: list[Any], failed: list[Any]) -> None:
+    def why_missing(self, function: str, skipped: str) -> Stopped:
+        """`skipped` is the worker's word on a statement that would have defined it."""
+        path = self.submission.paths[self.manifest.file_of(function)]
+        cells = reversed(self.submission.notebooks.get(path, ()))
+        labels = [cell.label for cell in cells if function in definitions([cell])]
+        for label in [*labels, path.rpartition("/")[2]]:
+            if error := self._syntax_errors.get(label):
+                return Stopped("error", error)
+        if skipped:
+            return Stopped("error", skipped)
+        text = f"{printable(path)} has no function named {function}. Define it there."
+        return Stopped("missing", text)
+
+    def explained(self, worker: Worker, text: str) -> str:
+        """An error's text, with why a file that it names was not there."""
+        is_full = "No space left" in text or "quota exceeded" in text
+        if is_full and shutil.disk_usage(worker.folder).free < _LEAST_FREE_BYTES:
+            raise WorkerFault(f"There is no space left in {worker.folder}.")
+        reasons = [why for name, why in self.submission.left_out.items() if name in text]
+        return printable("\n".join([text, *reasons[:2]]))
+
+    def _note_problems(self, worker: Worker, unparsed: list[Any], notes: list[Any]) -> None:
         for problem in unparsed[:20]:
             match problem:
                 case [str(label), int(line), str(reason)]:
                     message = printable(f"{label[:99]}, line {line}: {reason[:600]}")
                     self._syntax_errors.setdefault(label[:1000], message)
                     self.notes[message] = None
-        for problem in failed[:20]:
-            match problem:
-                case [str(label), int(line), str(reason)]:
-                    self._note_skipped(label, line, reason[:600])
+        for note in notes[:20]:
+            match note:
+                case [str(label), int(line), str(what)]:
+                    text = f"{label[:99]}, line {line} {what[:700]}"
+                    self.notes[self.explained(worker, text)] = None
 
-    def _note_skipped(self, label: str, line: int, reason: str) -> None:
-        text = f"{label[:99]}, line {line} was skipped, and the rest was graded. {reason}"
-        self.notes[printable(text)] = None
+    def _skip_from_now(self, place: Place, reason: str) -> None:
+        if place not in self._skip:
+            self._skip.add(place)
+            text = f"{place[0]}, line {place[1]} was skipped, and the rest was graded. {reason}"
+            self.notes[printable(text)] = None

@@ -5,21 +5,19 @@ import itertools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from autograder.course.layout import PHASES
-from autograder.engine.calls.failures import CallFailed
-from autograder.engine.calls.student import Runner
+from autograder.engine.calls.context import Context
+from autograder.engine.calls.result import Answerer, Result, Returned
+from autograder.engine.calls.student import Student
 from autograder.engine.diagnosis.evidence import Evidence, Suspect
-from autograder.engine.recent import Recent
 from autograder.engine.report import Finding
 from autograder.engine.scoring import Trial, attempt
 from autograder.engine.suite.plugin import Suite
 from autograder.engine.suite.record import Variant
-from autograder.engine.suite.reference import Answerer, live_mistake, recorded_mistake
+from autograder.engine.suite.reference import live_mistake, recorded_mistake
 from autograder.engine.suite.session import Session
 
 MAX_NAMED = 2
 _MAX_COMBINATIONS = 24
-_MAX_REMEMBERED = 1000
 _DIAGNOSABLE = {"passed", "wrong", "error", "timeout"}
 
 
@@ -30,12 +28,6 @@ class Explanation(NamedTuple):
     constant: float | None = None
 
 
-@functools.lru_cache(maxsize=len(PHASES))
-def _explained_in(suite: Suite) -> Recent[tuple[Any, ...], Explanation | None]:
-    """By the function, the digests of its replies, and the mistakes that were tried."""
-    return Recent(_MAX_REMEMBERED)
-
-
 class Diagnosis:
     """Of one submission in one suite. The public suite uses only what the handout has."""
 
@@ -43,12 +35,12 @@ class Diagnosis:
         self,
         session: Session[Any],
         suite: Suite,
-        runner: Runner,
+        student: Student,
         trials_of: Callable[[str], list[Trial]],
         public: dict[str, Finding],
         all_graded: bool,
     ) -> None:
-        self.session, self.suite, self.runner = session, suite, runner
+        self.session, self.suite, self.student = session, suite, student
         self.trials_of, self.public, self.all_graded = trials_of, public, all_graded
         self.live = suite.solutions if suite.phase == "hidden" else None
         self.messages = session.suites["public"].record
@@ -63,13 +55,12 @@ class Diagnosis:
             finding = self.findings[function] = Finding()  # first, as functions may call each other
             outcomes = {trial.outcome for trial in self.trials_of(function)}
             if self.fails(function) and outcomes <= _DIAGNOSABLE:
-                with self.session.bench.using(self.runner.recall, self.suite.reference):
-                    self._diagnose(function, finding)
+                self._diagnose(function, finding)
         return self.findings[function]
 
     def _diagnose(self, function: str, finding: Finding) -> None:
         answerers = functools.partial(self._answerers, function)
-        evidence = Evidence(function, self.trials_of(function), self.session.bench, answerers)
+        evidence = Evidence(function, self.trials_of(function), self.student.probe, answerers)
         called, functions = self._called_by(evidence), self.session.assignment.manifest.functions
         evidence.calls_wrong = finding.calls_wrong = [
             f for f in functions if f in called and self.fails(f)
@@ -122,18 +113,10 @@ class Diagnosis:
 
     def _answerer(self, function: str, variant: Variant) -> Answerer:
         if live := self.live:
-            return lambda question: live_mistake(live.build(variant))(question)
+            return lambda call: live_mistake(live.build(variant))(call)
         return recorded_mistake(self.suite.record, function, variant)
 
     def _by_answers(self, evidence: Evidence, mistakes: list[str]) -> Explanation | None:
-        """Many in a class make the same mistake, and so give the same answers."""
-        digests = tuple(trial.digest for trial in self.trials_of(evidence.function))
-        if not all(digests):
-            return self._try_each(evidence, mistakes)
-        key, known = (evidence.function, digests, tuple(mistakes)), _explained_in(self.suite)
-        return known.keep(key, known[key] if key in known else self._try_each(evidence, mistakes))
-
-    def _try_each(self, evidence: Evidence, mistakes: list[str]) -> Explanation | None:
         matches: dict[Variant, frozenset[str]] = {}
         for mistake in dict.fromkeys(mistakes):
             for variant, answerer in self._answerers(evidence.function, mistake).items():
@@ -173,7 +156,8 @@ class Diagnosis:
         for test in list(vars(self.session.import_beside_suite("symptoms")).values()):
             if evidence.function in getattr(test, "__symptom_of__", ()):
                 # A probe may meet any answer at all. If it cannot cope, the symptom is absent.
-                attempt(lambda test=test: found.append(test(evidence)))  # type: ignore[misc]
+                context = Context(self.student.probe, self.suite.reference)
+                attempt(lambda test=test: found.append(test(evidence)), context)  # type: ignore[misc]
                 if found and (suspect := found[-1]):
                     return Explanation([suspect.id], [], constant=suspect.constant)
         return None
@@ -186,25 +170,25 @@ class Diagnosis:
             return called  # whichever it calls, they are right
         first_of_each_check = {trial.check: trial for trial in reversed(evidence.failed)}
         for trial in first_of_each_check.values():
-            if isinstance(trial.error, CallFailed):
-                called.update(frame.function for frame in trial.error.frames)
-            elif trial.requests:
-                try:
-                    called.update(self.runner.probe(trial.requests[-1], trace=True).ran)
-                except CallFailed as failure:
-                    called.update(frame.function for frame in failure.frames)
+            result: Result | None = trial.failure
+            if result is None and trial.context.calls:
+                result = self.student.probe(trial.context.calls[-1][0], trace=True)
+            if isinstance(result, Returned):
+                called.update(result.ran)
+            elif result:
+                called.update(frame.function for frame in result.frames)
         return called - {evidence.function}
 
     def _passes_alone(self, evidence: Evidence) -> bool:
         """Whether a case that failed after others passes as the first call of a fresh worker."""
         trial = evidence.failed[0]
-        if self.live or trial.outcome != "wrong" or not trial.run or len(trial.requests) != 1:
+        if self.live or trial.outcome != "wrong" or not trial.run or len(trial.context.calls) != 1:
             return False
         if trial is self.trials_of(evidence.function)[0] or trial.error is None:
             return False
-        with self.session.bench.using(ask=self.runner.probe):
-            for _ in range(3):  # so that luck with a random choice is not taken for state
-                self.runner.close()
-                if attempt(trial.run) is not None:
-                    return False
+        for _ in range(3):  # so that luck with a random choice is not taken for state
+            self.student.close()
+            self.student.seed += 1
+            if trial.error_with(self.student.probe, self.suite.reference):
+                return False
         return True

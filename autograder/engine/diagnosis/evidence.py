@@ -1,14 +1,15 @@
 """What a function answered, and ways to test an explanation against all of it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
-from autograder.engine.bench import Bench, Request, StudentFunction
-from autograder.engine.replies import Reply
-from autograder.engine.scoring import Trial, attempt
+from autograder.engine.calls.proxies import REFERENCE, StudentFunction
+from autograder.engine.calls.result import Answerer, Raised, Returned, returned
+from autograder.engine.scoring import Trial
 from autograder.engine.suite.expect import NoAnswer
 from autograder.engine.suite.record import Variant
-from autograder.engine.suite.reference import Answerer, Question
+from autograder.sandbox.call import Call
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -35,13 +36,13 @@ class Evidence:
         self,
         function: str,
         trials: list[Trial],
-        bench: Bench,
+        probe: Answerer,
         answerers: Callable[[str, float | None], dict[Variant, Answerer]],
     ) -> None:
-        self.function, self._bench, self._answerers = function, bench, answerers
+        self.function, self._probe, self._answerers = function, probe, answerers
         self.failed = [trial for trial in trials if trial.outcome != "passed"]
         self.passed = [trial for trial in trials if trial.outcome == "passed"]
-        self.reference = bench.reference
+        self.reference = REFERENCE
         self.calls_wrong: list[str] = []  # the failing functions that this one calls
 
     def call(self, *arguments: Any) -> Any:
@@ -50,7 +51,7 @@ class Evidence:
 
     def watch(self, *arguments: Any) -> tuple[Any, list[Any]]:
         """As `call`, with the `grader_log` of each argument that has one."""
-        return StudentFunction(self._bench, self.function).watch(*arguments)
+        return StudentFunction(self.function).watch(*arguments)
 
     def cured_by(self, cure: Callable[..., Any], despite: str = "") -> bool:
         """Whether every failing case passes when `cure(call, *arguments)` stands for the function.
@@ -58,21 +59,24 @@ class Evidence:
         A cure changes the input so that one mistake does no harm, and changes the answer back.
         A failure with the symptom `despite` is put down to the cure itself.
         """
-        ask = self._bench.ask
 
-        def ask_with_cure(request: Request) -> Reply:
-            logs: list[Any] = []
+        def cured(trial: Trial) -> bool:
+            student = trial.context.replay(self._probe)
 
-            def call(*arguments: Any) -> Any:
-                reply = ask(request._replace(arguments=arguments))
-                logs[:] = reply.logs
-                return reply.value
+            def with_cure(asked: Call) -> Returned:
+                logs: list[Any] = []
 
-            return Reply(cure(call, *request.arguments), logs)
+                def call(*arguments: Any) -> Any:
+                    answer = returned(student(replace(asked, arguments=arguments)))
+                    logs[:] = answer.logs
+                    return answer.value
 
-        with self._bench.using(ask=ask_with_cure):
-            errors = (self._rerun(trial) for trial in self.failed)
-            return all(error is None or despite in _symptoms(error) for error in errors)
+                return Returned(cure(call, *asked.arguments), logs)
+
+            error = trial.error_with(with_cure, trial.context.reference)
+            return error is None or despite in _symptoms(error)
+
+        return all(map(cured, self.failed))
 
     def matches(self, mistake: str, constant: float) -> bool:
         """Whether the reference, with this mistake and constant, gives the same answers."""
@@ -93,34 +97,27 @@ class Evidence:
         explained = 0
         seen = frozenset().union(*(_symptoms(trial.error) for trial in self.failed))
         shared: frozenset[str] | None = None
-        with self._bench.using(answer=answerer):
-            for trial in [*self.failed, *self.passed]:
-                error = self._rerun(trial) if trial.asked_reference else trial.error
-                if error is None:
-                    explained += trial.outcome != "passed"
-                elif not isinstance(error, NoAnswer) and not self._also_fails(trial, answerer):
-                    shared = (seen if shared is None else shared) & _symptoms(error)
-                    if not shared:
-                        return None
+        for trial in [*self.failed, *self.passed]:
+            error = trial.error or (AssertionError() if trial.outcome != "passed" else None)
+            if trial.context.asked_reference and trial.run:
+                error = trial.error_with(trial.context.replay(self._probe), answerer)
+            if error is None:
+                explained += trial.outcome != "passed"
+            elif not isinstance(error, NoAnswer) and not self._also_fails(trial, answerer):
+                shared = (seen if shared is None else shared) & _symptoms(error)
+                if not shared:
+                    return None
         return (shared or frozenset()) if explained else None
 
     def _also_fails(self, trial: Trial, answerer: Answerer) -> bool:
         """Whether the mistake raises too. After a timeout there is no answer to explain."""
-        if trial.outcome != "error" or not trial.requests:
+        if trial.outcome != "error":
             return trial.outcome == "timeout"
-        question = Question(*trial.requests[-1][:2])
-        return type(attempt(lambda: answerer(question))) is NoAnswer
-
-    def _rerun(self, trial: Trial) -> BaseException | None:
-        if trial.run is None:
-            return trial.error
-        error = attempt(trial.run)
-        score = trial.check.take("score")
-        trial.check.forget()
-        self._bench.forget()
-        if error is None and score is not None and not score >= trial.check.weight:
-            return AssertionError()
-        return error
+        try:
+            result = answerer(replace(trial.context.calls[-1][0], times=None))
+        except NoAnswer as error:
+            result = Raised(error)
+        return isinstance(result, Raised) and type(result.error) is NoAnswer
 
 
 def _symptoms(error: BaseException | None) -> frozenset[str]:

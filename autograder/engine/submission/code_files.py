@@ -15,7 +15,8 @@ Sources = tuple[Source, ...]
 
 
 def is_code(path: PurePosixPath) -> bool:
-    return path.name.lower().endswith((".py", ".py.txt")) or is_notebook(path)
+    is_script = path.name.lower().endswith((".py", ".py.txt"))
+    return (is_script or is_notebook(path)) and not path.name.startswith(".")
 
 
 def is_notebook(path: PurePosixPath) -> bool:
@@ -46,8 +47,7 @@ class CodeFiles:
             self._code_bytes += MAX_SOURCE_BYTES
             code = self.tree.read(path, MAX_SOURCE_BYTES)
             self._code_bytes += len(code) - MAX_SOURCE_BYTES
-            label = path.name if path.name != "__init__.py" else "/".join(path.parts[-2:])
-            return (Source(label, code, path=str(path)),)
+            return (Source(path.name, code),)
         self._require_room(self._code_bytes, MAX_TOTAL_BYTES, "code")
         self._require_room(self._notebook_bytes, MAX_TOTAL_NOTEBOOK_BYTES, "notebooks")
         self._notebook_bytes += MAX_NOTEBOOK_BYTES
@@ -55,7 +55,7 @@ class CodeFiles:
         self._notebook_bytes += len(content) - MAX_NOTEBOOK_BYTES
         cells = read_cells(content, path.name, MAX_SOURCE_BYTES)
         self._code_bytes += sum(len(cell.code) + len(cell.label) for cell in cells)
-        return tuple(cell._replace(path=str(path)) for cell in cells)
+        return cells
 
     def _require_room(self, used: int, limit: int, what: str) -> None:
         if used > limit:

@@ -1,7 +1,8 @@
-"""What intake needs to know about code, found without parsing it: only a worker does that."""
+"""The functions that a file seems to define, to tell which file is which. Only a worker parses."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+import textwrap
+from collections.abc import Iterable, Iterator
 
 from autograder.sandbox.protocol import Source
 
@@ -17,24 +18,16 @@ _TOKEN = re.compile(
 _DEFINITION = re.compile(r"def[ \t]+(\w+)")
 _NO_WORK = re.compile(r"\s*(raise NotImplementedError\b.*|(pass|\.\.\.)\s*(#.*)?)", re.DOTALL)
 _SAYS_NOTHING = re.compile(r"""\s*(#|[rR]?['"]|$)""")
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., \t]*)", re.MULTILINE)
-
-Foreign = Callable[[str, int], re.Match[str] | None]
+_PROMPT = re.compile(r"^[ \t]*(?:>>>|In \[\d+\]:|\.\.\.:?(?= ))( |$)", re.MULTILINE)
 
 
-def text_of(source: Source) -> str:
-    text = source.code.decode("utf-8-sig", "replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def logical_lines(text: str, foreign: Foreign | None = None) -> Iterator[str]:
-    """Splits where Python would end a statement. A line that `foreign` matches is taken whole."""
-    start = 0
+def _logical_lines(source: Source) -> Iterator[str]:
+    """Splits where Python would end a statement. A cell may be indented, or hold pasted prompts."""
+    text = source.code.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+    text = _PROMPT.sub("", text) if _PROMPT.match(text.lstrip()) else text
+    text, start = textwrap.dedent(text).lstrip(), 0
     while start < len(text):
-        match = foreign and foreign(text, start)
-        end = match.end() if match else _end_of_line(text, start)
-        yield text[start:end]
-        start = end
+        yield text[start : (start := _end_of_line(text, start))]
 
 
 def _end_of_line(text: str, start: int) -> int:
@@ -52,18 +45,10 @@ def definitions(sources: Iterable[Source]) -> dict[str, bool]:
     written = {}
     for source in sources:
         name = None
-        for line in logical_lines(text_of(source)):
+        for line in _logical_lines(source):
             if match := _DEFINITION.match(line):
                 name = match[1]
                 written[name] = True  # unless its body turns out to be a stub's
             elif name and not _SAYS_NOTHING.match(line):
                 written[name], name = not _NO_WORK.fullmatch(line), None
     return written
-
-
-def imported_names(source: Source) -> Iterator[str]:
-    """The dotted names that may be modules: `from a import b` gives a and a.b."""
-    for parent, names in _IMPORT.findall(text_of(source)):
-        yield parent.strip(".")
-        for words in filter(None, map(str.split, names.split(","))):
-            yield f"{parent}.{words[0]}".strip(".")

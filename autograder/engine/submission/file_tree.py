@@ -1,5 +1,6 @@
 """The files of a folder or a zip, listed within limits and read only on request."""
 
+import errno
 import functools
 import os
 import re
@@ -14,6 +15,7 @@ MAX_FILES = 5000
 MAX_DEPTH = 20
 MAX_ZIP_BYTES = 200_000_000
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}
+_LITTER = re.compile(r"\.(_|#|DS_Store|.*\.(sw.|draft)$)")
 # An environment may have any name, and may even be the folder that holds the student's code.
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 _ENVIRONMENT_PARTS = {"bin", "dlls", "include", "lib", "lib64", "library", "scripts", "share"}
@@ -42,6 +44,7 @@ class FileTree:
             with self.openers[path]() as file:
                 content = file.read(limit + 1)
         except Exception as error:  # a damaged zip fails in many ways
+            _raise_if_the_machines(error)
             raise Refused(f"{path} cannot be read ({error}). Send it again.") from error
         if len(content) > limit:
             raise Refused(f"{path} is larger than the limit of {limit:,} bytes. Make it smaller.")
@@ -52,28 +55,34 @@ class FileTree:
             self.notes.append(text)
 
 
-def is_clutter(name: str) -> bool:
-    return name.startswith(".") or name in _CLUTTER
+def _raise_if_the_machines(error: Exception) -> None:
+    """A failing disk is no student's doing. A damaged zip can ask for an impossible position."""
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) not in (None, errno.EINVAL):
+        raise error
+
+
+def is_clutter(name: str, is_file: bool = False) -> bool:
+    """A hidden file may hold settings, but a hidden folder is some tool's."""
+    return name in _CLUTTER or (name.startswith(".") and (not is_file or bool(_LITTER.match(name))))
 
 
 def _open(path: str) -> IO[bytes]:
     return open(path, "rb")
 
 
-def folder_tree(root: Path, max_depth: int = MAX_DEPTH) -> FileTree:
+def folder_tree(root: Path, max_depth: int = MAX_DEPTH, without: Iterable[Path] = ()) -> FileTree:
     """Links are never followed: one could point at the solution."""
     tree = FileTree()
+    root, passed_over = root.resolve(), {str(path.resolve()) for path in without}
     folders = [PurePosixPath()]
     for folder in folders:
-        try:
-            entries = sorted(os.scandir(root / folder), key=lambda entry: entry.name)
-        except OSError as error:
-            tree.note(f"{folder} cannot be read ({error.strerror}), and was left out.")
-            continue
+        entries = sorted(os.scandir(root / folder), key=lambda entry: entry.name)
         if any(entry.name in _ENVIRONMENT_MARKS for entry in entries):
             entries = [entry for entry in entries if entry.name.lower() not in _ENVIRONMENT_PARTS]
-        for entry in (entry for entry in entries if not is_clutter(entry.name)):
+        for entry in entries:
             path = folder / entry.name
+            if is_clutter(entry.name, not entry.is_dir()) or entry.path in passed_over:
+                continue
             if entry.is_symlink():
                 tree.note(f"{path} is a link, and was left out. Send the file itself.")
             elif entry.is_file():
@@ -93,6 +102,7 @@ def zip_tree(file: Path | IO[bytes], name: str) -> FileTree:
     try:
         archive = zipfile.ZipFile(file)
     except Exception as error:  # a damaged zip fails in many ways
+        _raise_if_the_machines(error)
         raise Refused(f"{name} is not a readable zip ({error}). Zip it again.") from error
     return members_tree(archive, ((member.filename, member) for member in archive.infolist()))
 
@@ -110,7 +120,11 @@ def members_tree(
         path = PurePosixPath(name)
         if ".." in path.parts or PureWindowsPath(name).anchor:
             tree.note(f"The zip's entry {name} points outside the zip, and was refused.")
-        elif name.endswith("/") or any(map(is_clutter, path.parts)):
+        elif (
+            name.endswith("/")
+            or any(map(is_clutter, path.parts[:-1]))
+            or is_clutter(path.name, True)
+        ):
             continue
         elif stat.S_ISLNK(member.external_attr >> 16):
             tree.note(f"The zip's entry {name} is a link, and was refused.")

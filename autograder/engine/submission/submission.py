@@ -1,15 +1,13 @@
 """Turns a folder, a zip, a file or a kernel's cells into a submission."""
 
 import io
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from autograder.course.layout import Assignment
-from autograder.engine.attachments import named_files, read_attachments
-from autograder.engine.helpers import add_helpers
 from autograder.engine.submission.choosing import Chooser
-from autograder.engine.submission.code_files import CodeFiles, Sources, is_code
+from autograder.engine.submission.code_files import CodeFiles, Sources, is_code, is_notebook
 from autograder.engine.submission.file_tree import (
     MAX_ZIP_BYTES,
     FileTree,
@@ -19,37 +17,42 @@ from autograder.engine.submission.file_tree import (
 )
 from autograder.engine.text import listing
 from autograder.errors import UsageError
-from autograder.sandbox.protocol import Source
+
+MAX_FILE_BYTES = 20_000_000
+MAX_SENT_BYTES = 50_000_000
+MAX_SENT_FILES = 1500
+# Gradescope or staff may have put these beside the code, with the hidden checks' feedback in them.
+_WITHHELD = {"results.json", "metadata.yml", "submission_metadata.yml", "submission_metadata.json"}
 
 
 @dataclass
 class Submission:
-    """Its code, and the files that the code names. Nothing in it is on the grader's import path."""
+    """Its files, which only a worker gets. Nothing in it is on the grader's import path."""
 
-    modules: dict[str, Sources] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)  # by their paths
     paths: dict[str, str] = field(default_factory=dict)  # required file to where it was found
-    problems: dict[str, str] = field(default_factory=dict)  # required file to why it was not
+    notebooks: dict[str, Sources] = field(default_factory=dict)  # the cells of any among those
+    problems: dict[str, str] = field(default_factory=dict)  # required file to why it was not found
+    left_out: dict[str, str] = field(default_factory=dict)  # any other's name to why it was
     notes: list[str] = field(default_factory=list)
-    attachments: dict[str, bytes] = field(default_factory=dict)
-    skips_experiments: bool = False  # from the start, and not only once one has been slow
 
     @classmethod
     def of_sources(cls, sources: dict[str, str]) -> "Submission":
-        modules = {name: (Source(f"{name}.py", text.encode()),) for name, text in sources.items()}
-        return cls(dict(modules))
+        files = {f"{name}.py": text.encode() for name, text in sources.items()}
+        return cls(files, {file: file for file in files})
 
     @classmethod
     def refused(cls, assignment: Assignment, reason: str) -> "Submission":
         return cls(problems=dict.fromkeys(assignment.manifest.files, reason))
 
 
-def read_submission(path: Path, assignment: Assignment) -> Submission:
-    """A folder, a zip, or one file with whatever it imports from beside it."""
+def read_submission(path: Path, assignment: Assignment, without: Iterable[Path] = ()) -> Submission:
+    """A folder, a zip, or one file with the code beside it. `without` are files to pass over."""
     if not path.exists():
         raise UsageError(f"There is no {path}. Give a folder, a .py file, a notebook or a zip.")
     try:
         if path.is_dir():
-            return gather(folder_tree(path), assignment)
+            return gather(folder_tree(path, without=[*without, *assignment.secrets()]), assignment)
         if path.suffix.lower() == ".zip":
             return gather(zip_tree(path, path.name), assignment)
         tree = folder_tree(path.resolve().parent, max_depth=0)
@@ -65,43 +68,51 @@ def gather(tree: FileTree, assignment: Assignment, only: PurePosixPath | None = 
     code = CodeFiles(tree)
     chooser = Chooser(code, assignment, only)
     submission = Submission(notes=tree.notes)
-    chosen = {}
     for file in assignment.manifest.files:
         try:
-            path = chooser.choose(file)
-            submission.modules[file.removesuffix(".py")] = code.sources(path)
-            submission.paths[file] = str(path)
-            chosen[file] = path
+            sources = code.sources(path := chooser.choose(file))
         except Refused as refusal:
             submission.problems[file] = str(refusal)
-    packages = assignment.manifest.packages
-    for path in chosen.values():
-        add_helpers(submission.modules, code.sources(path), path.parent, code, packages)
-    named = named_files(tree, chain(*submission.modules.values()), chosen.values())
-    if only is None:
-        submission.attachments = read_attachments(tree, named)
-    elif left_out := [str(path) for path in named if not is_code(path)]:
-        # What lies beside a single file may be the grading person's own.
-        tree.note(f"To let your code open {listing(left_out[:4])}, give their folder.")
+            continue
+        submission.paths[file] = str(path)
+        if is_notebook(path):
+            submission.notebooks[str(path)], submission.files[str(path)] = sources, b"{}"
+        else:
+            submission.files[str(path)] = sources[0].code
+    _add_other_files(submission, tree, code_alone=only is not None)
     return submission
 
 
 def submission_of_cells(cells: Sources, folder: Path, assignment: Assignment) -> Submission:
-    """What a running kernel has been given, with what that imports from `folder`."""
-    files = assignment.manifest.files
-    submission = Submission(
-        {file.removesuffix(".py"): cells for file in files},
-        dict.fromkeys(files, "this notebook"),
-        skips_experiments=True,
-    )
+    """What a running kernel has been given, with the files of its folder."""
+    name = "this notebook"
+    submission = Submission({}, dict.fromkeys(assignment.manifest.files, name), {name: cells})
     try:
-        code = CodeFiles(folder_tree(folder, max_depth=1))
-        add_helpers(submission.modules, cells, PurePosixPath(), code, assignment.manifest.packages)
-        named = named_files(code.tree, chain(*submission.modules.values()), ())
-        submission.attachments = read_attachments(code.tree, named)
+        _add_other_files(submission, folder_tree(folder, 1, assignment.secrets()))
     except Refused as refusal:
-        submission.notes.append(f"No file beside the notebook could be imported. {refusal}")
+        submission.notes.append(f"No file beside the notebook could be used. {refusal}")
     return submission
+
+
+def _add_other_files(submission: Submission, tree: FileTree, code_alone: bool = False) -> None:
+    """Code goes first, and then what lies nearest the top, for as long as there is room."""
+    room = MAX_SENT_BYTES
+    for path in sorted(tree.openers, key=lambda p: (p.suffix != ".py", len(p.parts), p)):
+        if str(path) in submission.files or path.name in _WITHHELD:
+            continue
+        try:
+            if code_alone and path.suffix != ".py":  # it may be the grading person's own
+                raise Refused(f"To let your code open {path.name}, give its folder.")
+            if room <= 0 or len(submission.files) >= MAX_SENT_FILES:
+                raise Refused(
+                    f"{path} was left out: the submission has more than {MAX_SENT_FILES:,} files, "
+                    f"or {MAX_SENT_BYTES:,} bytes. Send only what your code needs."
+                )
+            room -= MAX_FILE_BYTES // 10  # what trying costs, if the file proves too large
+            content = submission.files[str(path)] = tree.read(path, MAX_FILE_BYTES)
+            room += MAX_FILE_BYTES // 10 - len(content)
+        except Refused as refusal:
+            submission.left_out[path.name] = str(refusal)
 
 
 def _unwrapped(tree: FileTree) -> FileTree:

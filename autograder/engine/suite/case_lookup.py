@@ -8,9 +8,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from autograder.course.layout import PHASES, Assignment, Phase, find_course, load_assignment
-from autograder.engine.suite.record import Case, Record
+from autograder.engine.suite.case import Case
+from autograder.engine.suite.record import Record
 from autograder.errors import UsageError
-from autograder.sandbox.calling import pack
+from autograder.sandbox.call import pack
 
 
 def case_sets(assignment: Assignment, phase: Phase) -> dict[str, list[Case]]:

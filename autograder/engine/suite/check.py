@@ -45,9 +45,9 @@ class Check:
     def mark(self, name: str, default: Any = None) -> Any:
         return getattr(self.test, f"__{name}__", default)
 
-    @property
+    @functools.cached_property
     def is_partial(self) -> bool:
-        return any("set_score" in layer.__code__.co_freevars for layer in self.layers)
+        return "set_score" in inspect.signature(self.test).parameters
 
     def take(self, name: str) -> Any:
         """What the check just set. The decorators keep it on whichever wrapper they made."""
@@ -59,11 +59,6 @@ class Check:
                 rescale = full and full != self.weight and isinstance(value, Real)
                 taken = value / full * self.weight if rescale else value
         return taken
-
-    def forget(self) -> None:
-        """After a run that does not count."""
-        self.take("score")
-        self.take("leaderboard_value")
 
     @functools.cached_property
     def layers(self) -> list[Any]:

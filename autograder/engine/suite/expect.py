@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.engine.text import brief, number
-from autograder.sandbox.wire import cells
+from autograder.sandbox.codecs import cells
 
 TOLERANCE = 1e-4
 _SPARE_ENTRIES = 2000
@@ -128,7 +128,7 @@ def _found(got: Any) -> str:
 
 def _numbers(value: Any, room: float) -> Any:
     """Nested lists of numbers. Strings and None, which numpy would convert, are refused."""
-    if isinstance(value, _NUMERIC):
+    if isinstance(value, _NUMERIC) and not np.iscomplexobj(value):
         return value
     if not isinstance(value, list | tuple | dict):
         raise TypeError

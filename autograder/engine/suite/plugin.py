@@ -3,6 +3,8 @@
 import functools
 import inspect
 import sys
+from collections.abc import Generator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 from unittest import TestCase
@@ -10,14 +12,15 @@ from unittest import TestCase
 import pytest
 
 from autograder.course.layout import MANIFEST, PHASES, Assignment, Phase, load_assignment
-from autograder.engine.bench import Bench, ReferenceCalls, Student, in_process
-from autograder.engine.suite.record import Case, Record
-from autograder.engine.suite.reference import Reference
+from autograder.engine.calls.context import Context
+from autograder.engine.calls.proxies import REFERENCE, STUDENT, ReferenceProxy, StudentProxy
+from autograder.engine.suite.case import Case
+from autograder.engine.suite.record import Record
+from autograder.engine.suite.reference import Reference, as_student
 from autograder.engine.suite.solution import Solutions
 from autograder.errors import CourseError
 
 OWN_FIXTURES = {"student", "reference", "set_score", "set_leaderboard_value"}
-_PLUGIN = pytest.StashKey["SuitePlugin"]()
 
 
 class Suite:
@@ -58,7 +61,6 @@ class SuitePlugin:
     """Under plain pytest the student is the solution, in this process, beside the debugger."""
 
     def pytest_configure(self, config: pytest.Config) -> None:
-        config.stash[_PLUGIN] = self
         config.pluginmanager.register(sys.modules[__name__])  # for the fixtures below
         config.addinivalue_line("markers", "bellmark_cases(cases): the cases that a test runs")
 
@@ -67,12 +69,6 @@ class SuitePlugin:
             if folder.name in PHASES and (folder.parent / MANIFEST).exists():
                 return _suite(folder)
         return None
-
-    def bench_at(self, path: Path) -> Bench:
-        suite = self.suite_at(path)
-        if suite is None or suite.solutions is None:
-            pytest.skip("The solution is not here. Run `grade local` to check your own code.")
-        return Bench(in_process(suite.solutions.right), suite.reference)
 
     def bundles(self, cases: list[Case], needs_fixtures: bool) -> list[list[Case]]:
         """The cases of each pytest item."""
@@ -109,25 +105,38 @@ class SuitePlugin:
             ],
         )
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
+        with self.context_for(item):
+            return (yield)
+
+    def context_for(self, item: pytest.Item) -> AbstractContextManager[Any]:
+        if not (suite := self.suite_at(item.path)):
+            return nullcontext()
+        if suite.solutions is None:
+            reason = "The solution is not here. Run `grade local` to check your own code."
+            item.add_marker(pytest.mark.skip(reason))
+            return nullcontext()
+        return Context(as_student(suite.solutions.right), suite.reference)
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         """unittest's methods take no fixtures, so they get self.student and self.reference."""
         owner: Any = getattr(item, "cls", None)
         if owner and TestCase in owner.__mro__ and self.suite_at(item.path):
-            bench = self.bench_at(item.path)
-            owner.student, owner.reference = bench.student, bench.reference
+            owner.student, owner.reference = STUDENT, REFERENCE
 
 
 @pytest.fixture(scope="module")
-def student(request: pytest.FixtureRequest) -> Student:
+def student() -> StudentProxy:
     """The submission's functions."""
-    return request.config.stash[_PLUGIN].bench_at(request.path).student
+    return STUDENT
 
 
 @pytest.fixture(scope="module")
-def reference(request: pytest.FixtureRequest) -> ReferenceCalls:
+def reference() -> ReferenceProxy:
     """The solution's functions, and those of its oracles.py."""
-    return request.config.stash[_PLUGIN].bench_at(request.path).reference
+    return REFERENCE
 
 
 # The decorators pass the real ones. pytest only has to find something by these names.

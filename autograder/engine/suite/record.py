@@ -4,7 +4,7 @@ Each line is `[kind, name, value]`, and is parsed only when it is first needed:
 
     about     format, seed, recipes and solution (the last two are fingerprints)
     case      named by its set
-    answer    named by its question's key
+    answer    named by its call's key
     message   named by its mistake's id
     variant   named by the function that it is an answer sheet for
 """
@@ -14,27 +14,19 @@ import json
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from autograder.course.layout import Assignment, Phase
-from autograder.engine.storage import freeze, thaw
+from autograder.engine.suite import format1
+from autograder.engine.suite.case import Case
+from autograder.engine.suite.stored import key_of, thaw
 from autograder.errors import CourseError
+from autograder.files import digest
+from autograder.sandbox.call import Call
 
-FORMAT = 1
+FORMAT = 2
 NO_ANSWER = {"none": True}
-
-
-@dataclass(frozen=True, eq=False)
-class Case:
-    name: str
-    kind: str
-    arguments: dict[str, Any]
-
-    def frozen(self) -> dict[str, Any]:
-        arguments = {name: freeze(value) for name, value in self.arguments.items()}
-        return {"name": self.name, "kind": self.kind, "arguments": arguments}
 
 
 class Variant(NamedTuple):
@@ -59,6 +51,8 @@ class Record:
             else "Download the handout again, and copy your work into its student/ folder."
         )
         self._lines: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        self.format = FORMAT
+        self._keys: dict[tuple[str, str], str] = {}
         if self.path.exists():
             self._index(self.path.read_text("utf-8-sig", "replace").splitlines())
         self.cases = functools.cache(self._cases)
@@ -71,9 +65,10 @@ class Record:
             if len(head) < 5 or not text.endswith("]"):
                 raise self.error("is damaged")
             self._lines[head[1]].setdefault(head[3], []).append(text)
-        if (found := self.about("format")) != FORMAT:
+        self.format = self.about("format")
+        if self.format not in (1, FORMAT):
             raise CourseError(
-                f"{self.path} has format {found}, and this Bellmark reads format {FORMAT}. "
+                f"{self.path} has format {self.format}, and this Bellmark reads up to {FORMAT}. "
                 "Install the Bellmark that wrote it, or a newer one."
             )
 
@@ -88,8 +83,8 @@ class Record:
 
     def thaw(self, node: Any) -> Any:
         try:
-            return thaw(node)
-        except (ValueError, TypeError, zlib.error) as error:
+            return thaw(format1.upgraded(node) if self.format == 1 else node)
+        except (ValueError, TypeError, AttributeError, zlib.error) as error:
             raise self.error("is damaged") from error
 
     def names(self, kind: str) -> list[str]:
@@ -98,15 +93,20 @@ class Record:
     def about(self, name: str) -> Any:
         return next(iter(self._values("about", name)), None)
 
+    def key(self, call: Call) -> str:
+        # A pickle is quick to make but differs between versions, so it only finds the real key.
+        quick = (call.target, digest(call.packed))
+        if quick not in self._keys:
+            if len(self._keys) > 10_000:
+                self._keys.clear()
+            self._keys[quick] = format1.key_of(call) if self.format == 1 else key_of(call)
+        return self._keys[quick]
+
     def has_answer(self, key: str) -> bool:
         return key in self._lines["answer"]
 
     def message(self, mistake: str) -> str | None:
         return next(iter(self._values("message", mistake)), None)
-
-    def find_case(self, name: str) -> Case | None:
-        cases = (case for case_set in self.names("case") for case in self.cases(case_set))
-        return next((case for case in cases if case.name == name), None)
 
     def _cases(self, case_set: str) -> list[Case]:
         return [

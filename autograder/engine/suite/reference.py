@@ -1,50 +1,25 @@
 """Where `reference` gets its answers: the record, the solution, or a mistake's answer sheet."""
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from autograder.engine.storage import freeze, question_key
+from autograder.engine.calls.result import Answerer, CallFailed, Raised, Result, Returned, returned
 from autograder.engine.suite.expect import NoAnswer
 from autograder.engine.suite.record import NO_ANSWER, Record, Variant
 from autograder.engine.suite.solution import Solution, Solutions, fingerprint
+from autograder.engine.suite.stored import freeze
+from autograder.errors import UsageError
 from autograder.files import digest
-from autograder.sandbox import calling
+from autograder.sandbox import wire
+from autograder.sandbox.call import Call
 
 _CURVE_SPARE_POINTS = 3  # recorded constants beyond those that fix a curve, to test the fit
 
 
 class NotRecorded(NoAnswer):
-    """Nobody put this question to the mistake when the record was made."""
-
-
-class Question:
-    """A call of `reference`. A `live` one depends on the submission, so no record holds it."""
-
-    _keys: dict[tuple[str, str], str] = {}  # noqa: RUF012
-
-    def __init__(self, function: str, arguments: tuple[Any, ...], live: bool = False) -> None:
-        self.function, self.arguments, self.live = function, arguments, live
-        self.packed = calling.pack(arguments)
-
-    @functools.cached_property
-    def key(self) -> str:
-        # A pickle is quick to make but differs between versions, so it only finds the real key.
-        quick = (self.function, digest(self.packed))
-        if quick not in self._keys:
-            if len(self._keys) > 10_000:
-                self._keys.clear()
-            self._keys[quick] = question_key(self.function, self.arguments)
-        return self._keys[quick]
-
-    def put_to(self, solution: Solution) -> Any:
-        with np.errstate(all="ignore"):  # a mistake may well diverge
-            return calling.call(getattr(solution, self.function), self.packed, None)[0]
-
-
-Answerer = Callable[[Question], Any]
+    """Nobody put this call to the mistake when the record was made."""
 
 
 class Reference:
@@ -58,36 +33,43 @@ class Reference:
         )
         self.confirmed: set[str] = set()
 
-    def __call__(self, question: Question) -> Any:
-        if question.live or not self.record.has_answer(question.key):
+    def __call__(self, call: Call) -> Result:
+        if call.live or not self.record.has_answer(key := self.record.key(call)):
             if self.solutions is None:
-                raise self.record.error(f"has no answer for this call of {question.function}")
-            return question.put_to(self.solutions.right)
-        answer = self.record.answer(question.key)
-        if self.solutions and self.in_doubt and question.key not in self.confirmed:
-            if not agree(question.put_to(self.solutions.right), answer):
-                raise self.record.error(f"is stale: {question.function} now answers differently")
-            self.confirmed.add(question.key)
-        return answer
+                raise self.record.error(f"has no answer for this call of {call.target}")
+            return self.solutions.right(call)
+        answer = self.record.answer(key)
+        if self.solutions and self.in_doubt and key not in self.confirmed:
+            if not agree(returned(self.solutions.right(call)).value, answer):
+                raise self.record.error(f"is stale: {call.target} now answers differently")
+            self.confirmed.add(key)
+        return Returned(answer)
+
+
+def as_student(solution: Solution) -> Answerer:
+    """Its results take the form of a worker's, so that checks see what they would in grading."""
+
+    def answer(call: Call) -> Result:
+        result = solution(call)
+        if isinstance(result, Returned):
+            return Returned(*wire.decode(wire.encode([result.value, result.logs])))
+        if isinstance(result, Raised) and not isinstance(result.error, UsageError):
+            failure = CallFailed(message := f"It raised {result.error!r}")
+            failure.__cause__ = result.error
+            return Raised(failure, "error", message)
+        return result
+
+    return answer
 
 
 @functools.lru_cache(maxsize=256)
 def live_mistake(solution: Solution) -> Answerer:
-    known: dict[str, Any] = {}  # a class makes the same mistake many times
+    known: dict[tuple[str, str], Returned | None] = {}  # a class makes the same mistake many times
 
-    def answer(question: Question) -> Any:
-        if question.live or question.key not in known:
-            try:
-                value = question.put_to(solution)
-            except Exception:
-                value = NO_ANSWER
-            if not question.live:
-                known[question.key] = value
-        else:
-            value = known[question.key]
-        if value is NO_ANSWER:
-            raise NoAnswer
-        return value
+    def answer(call: Call) -> Result:
+        if (key := (call.target, digest(call.packed))) not in known:
+            known[key] = result if isinstance(result := solution(call), Returned) else None
+        return (known.pop(key) if call.live else known[key]) or Raised(NoAnswer())
 
     return answer
 
@@ -96,22 +78,20 @@ def recorded_mistake(record: Record, function: str, variant: Variant) -> Answere
     """At a constant that was not recorded, the answers are read off a curve through the rest."""
     sheets = record.variants(function)
 
-    def look_up(sheet: dict[str, Any], question: Question) -> Any:
-        if question.live or not record.has_answer(question.key):
-            raise NotRecorded
-        if question.key not in sheet:
-            return record.answer(question.key)
-        if sheet[question.key] == NO_ANSWER:
-            raise NoAnswer
-        return record.thaw(sheet[question.key])
+    def look_up(sheet: dict[str, Any], call: Call) -> Result:
+        if call.live or not record.has_answer(key := record.key(call)):
+            return Raised(NotRecorded())
+        if key not in sheet:
+            return Returned(record.answer(key))
+        return Raised(NoAnswer()) if sheet[key] == NO_ANSWER else Returned(record.thaw(sheet[key]))
 
     if variant in sheets:
         return functools.partial(look_up, sheets[variant])
     kin = {
         v.constant: s for v, s in sheets.items() if v._replace(constant=variant.constant) == variant
     }
-    return lambda question: _on_curve(
-        {constant: look_up(sheet, question) for constant, sheet in kin.items()}, variant.constant
+    return lambda call: Returned(
+        _on_curve({x: returned(look_up(s, call)).value for x, s in kin.items()}, variant.constant)
     )
 
 

@@ -16,18 +16,19 @@ from unittest import TestCase
 import pytest
 
 from autograder.course.layout import Assignment, Phase
-from autograder.engine.bench import Bench
-from autograder.engine.foresight import foresee
-from autograder.engine.plans import BulkAsker, PlannedCase, run_planned
+from autograder.engine.calls.context import Context
+from autograder.engine.calls.result import Answerer
 from autograder.engine.scoring import Trial, attempt, conclude
+from autograder.engine.suite.case import Case
 from autograder.engine.suite.check import Check, checks_from
 from autograder.engine.suite.errors import broken_suite, unknown_argument
-from autograder.engine.suite.plugin import OWN_FIXTURES, Suite, SuitePlugin
-from autograder.engine.suite.record import Case
+from autograder.engine.suite.plugin import Suite, SuitePlugin
 from autograder.engine.suite.solution import Solutions
 from autograder.errors import CourseError, UsageError
+from autograder.sandbox.client import OutOfTime, WorkerFault
 
 T = TypeVar("T")
+Until = Callable[[Trial], bool]
 
 # Each of these costs time at start-up or on every check, and grading uses none.
 _UNUSED_PLUGINS = """
@@ -37,21 +38,12 @@ _UNUSED_PLUGINS = """
 """
 
 
-def _unset(question: Any) -> Any:
-    raise RuntimeError("a check called student or reference while no submission was being graded")
-
-
 class Session(SuitePlugin, Generic[T]):
     def __init__(self, assignment: Assignment, phases: list[Phase]) -> None:
         self.assignment, self.phases = assignment, phases
         self.solutions = Solutions(assignment) if assignment.solution.is_dir() else None
         self.suites = {phase: Suite(assignment, phase, self.solutions) for phase in phases}
-        self.bench = Bench(_unset, _unset)
         self.checks: list[Check] = []
-        self._is_plain = functools.cache(self._needs_nothing_of_pytest)
-        self._plan = functools.cache(self._make_plan)
-        self._own_fixtures = {"student": self.bench.student, "reference": self.bench.reference}
-        self._has_conftest = any(assignment.folder.rglob("conftest.py"))
         self._result: list[T] = []
         self._error: BaseException | None = None
 
@@ -59,19 +51,23 @@ class Session(SuitePlugin, Generic[T]):
         """Runs `work` inside pytest, once the suites are collected."""
         if sys.flags.optimize:
             raise UsageError("Python is set to skip every `assert`. Unset PYTHONOPTIMIZE.")
-        self._work = work
+        self._work, self._working_folder, course = work, Path.cwd(), self.assignment.course
         folders = [self.assignment.suite(phase) for phase in self.phases]
         arguments = [
-            *(str(folder) for folder in folders if folder.is_dir()),
+            *(str(folder.relative_to(course)) for folder in folders if folder.is_dir()),
             *(f"-pno:{plugin}" for plugin in _UNUSED_PLUGINS.split()),
             *("-c", os.devnull, "--import-mode=importlib", "--disable-plugin-autoload"),
-            f"--rootdir={self.assignment.course}",
-            f"--confcutdir={self.assignment.folder}",
+            "--rootdir=.",
+            f"--confcutdir={self.assignment.folder.relative_to(course)}",
         ]
         if not folders[0].is_dir():
             checks_from(self.assignment, self.phases, [])
-        with _apart_from_other_runs(self.assignment.course):
-            status = pytest.main(arguments, plugins=[self])
+        try:
+            os.chdir(course)  # pytest would read a `[`, `::` or `$` in its path as syntax
+            with _apart_from_other_runs(course):
+                status = pytest.main(arguments, plugins=[self])
+        finally:
+            os.chdir(self._working_folder)
         if self._error:
             raise self._error
         if status == pytest.ExitCode.INTERRUPTED:
@@ -83,58 +79,33 @@ class Session(SuitePlugin, Generic[T]):
             )
         return self._result[0]
 
-    def run(self, check: Check, ask_all: BulkAsker | None = None) -> list[Trial]:
-        self._check = check
+    def run(
+        self, check: Check, student: Answerer, reference: Answerer, until: Until = lambda _: False
+    ) -> list[Trial]:
+        """A trial for each of its cases, or up to the first that `until` accepts."""
+        self._check, self._answerers, self._until = check, (student, reference), until
         self._trials: list[Trial] = []
-        try:
-            if ask_all and (plan := self._plan(check)):
-                return run_planned(plan, ask_all, self.bench)
-            for item, following in zip(check.items, [*check.items[1:], None], strict=True):
-                self._run_item(item, following)
-        except CourseError as error:
+        # With no next item, pytest tears every fixture down, so none outlives a submission.
+        for item, following in zip(check.items, [*check.items[1:], None], strict=True):
+            self._run_item(item, following)
+        if error := self._error:
+            self._error = None
             if type(error) is not CourseError or str(self.assignment.folder) in str(error):
-                raise
+                raise error
             place = self.assignment.folder / check.name
             raise CourseError(f"{error}\nThis came up in {place}.") from error
         return self._trials
 
-    def _make_plan(self, check: Check) -> list[PlannedCase]:
-        if not all(map(self._is_plain, check.items)):
-            return []
-        runs = [pair for item in check.items for pair in _runs(item, self._own_fixtures)]
-        requests = foresee(check, [run for _, run in runs], self.bench)
-        return [
-            PlannedCase(check, case, run, request)
-            for (case, run), request in zip(runs, requests, strict=False)
-        ]
-
     def _run_item(self, item: pytest.Function, following: pytest.Function | None) -> None:
+        self._context = Context(*self._answerers)  # for fixtures, and all that pytest runs itself
         self._ran_unittest = False
         self._failed: Trial | None = None
-        self.bench.forget()
-        if self._is_plain(item):
-            self._run_cases(item, self._own_fixtures)
-            return
-        # With no next item, pytest tears every fixture down, so none outlives a submission.
-        item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
-        if self._error:
-            error, self._error = self._error, None
-            raise error
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
         if self._failed or self._ran_unittest:
-            self._add(conclude(self._check, self.bench, None))
+            self._add(conclude(self._check, self._context, None))
 
-    def _needs_nothing_of_pytest(self, item: pytest.Function) -> bool:
-        """True of most checks, whose cases cost less than pytest's set-up would."""
-        marks = list(item.iter_markers())
-        fields = [name for mark in marks if mark.name == "bellmark_cases" for name in mark.args[1]]
-        return (
-            item.cls is None
-            and all(mark.name == "bellmark_cases" for mark in marks)
-            and set(item.fixturenames) <= {*fields, *OWN_FIXTURES, "request"}
-            and "request" not in _parameters(item.function)
-            and OWN_FIXTURES.isdisjoint(vars(item.module))
-            and not self._has_conftest
-        )
+    def context_for(self, item: pytest.Item) -> Context:
+        return self._context
 
     def _add(self, trial: Trial) -> None:
         """A failure that pytest caught on the way, as in a subtest, is this trial's."""
@@ -155,9 +126,6 @@ class Session(SuitePlugin, Generic[T]):
 
     def suite_at(self, path: Path) -> Suite:
         return next(s for p, s in self.suites.items() if self.assignment.suite(p) in path.parents)
-
-    def bench_at(self, path: Path) -> Bench:
-        return self.bench
 
     def bundles(self, cases: list[Case], needs_fixtures: bool) -> list[list[Case]]:
         """pytest's set-up costs more than most cases do, so they share one where they can."""
@@ -193,6 +161,7 @@ class Session(SuitePlugin, Generic[T]):
         return True
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        os.chdir(self._working_folder)
         if not self._error:
             try:
                 self.checks = checks_from(self.assignment, self.phases, session.items)
@@ -206,15 +175,21 @@ class Session(SuitePlugin, Generic[T]):
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
-        self._run_cases(pyfuncitem, pyfuncitem.funcargs)
-        return True
-
-    def _run_cases(self, item: pytest.Function, fixtures: dict[str, Any]) -> None:
+        parameters = _parameters(pyfuncitem.function)
+        given = {name: value for name, value in pyfuncitem.funcargs.items() if name in parameters}
+        mark = pyfuncitem.get_closest_marker("bellmark_cases")
+        cases, fields = mark.args if mark else ([None], [])
         # Diagnosis runs a check again on other answers. It cannot redo these parts of one.
-        repeatable = not self.bench.requests and "subtests" not in _parameters(item.function)
-        for case, run in _runs(item, fixtures):
-            error = attempt(run)
-            self._add(conclude(self._check, self.bench, error, case, run if repeatable else None))
+        repeatable = not self._context.calls and "subtests" not in parameters
+        for case in cases:
+            if self._error or (self._trials and self._until(self._trials[-1])):
+                break
+            own = {name: case.arguments[name] for name in fields if name in parameters}
+            run = functools.partial(pyfuncitem.obj, **given | own)
+            context = Context(*self._answerers) if repeatable else self._context
+            error = attempt(run, context)
+            self._add(conclude(self._check, context, error, case, run if repeatable else None))
+        return True
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -223,29 +198,17 @@ class Session(SuitePlugin, Generic[T]):
         """Sees what pytest ran itself: fixtures, skips, subtests and unittest classes."""
         report = yield
         error = call.excinfo.value if call.excinfo else None
-        if isinstance(error, UsageError):
+        if isinstance(error, UsageError | OutOfTime | WorkerFault):
             self._error = error
         elif isinstance(error, pytest.FixtureLookupError):
             self._error = unknown_argument(
                 self.assignment, self._check.name, item, str(error.argname)
             )
         elif error and not self._failed:
-            self._failed = conclude(self._check, self.bench, error)
+            self._failed = conclude(self._check, self._context, error)
         elif call.when == "call" and isinstance(item.instance, TestCase):
             self._ran_unittest = True
         return report
-
-
-def _runs(
-    item: pytest.Function, fixtures: dict[str, Any]
-) -> Iterator[tuple[Case | None, Callable[[], Any]]]:
-    parameters = _parameters(item.function)
-    given = {name: value for name, value in fixtures.items() if name in parameters}
-    mark = item.get_closest_marker("bellmark_cases")
-    cases, fields = mark.args if mark else ([None], [])
-    for case in cases:
-        own = {name: case.arguments[name] for name in fields if name in parameters}
-        yield case, functools.partial(item.obj, **given | own)
 
 
 @functools.cache

@@ -4,6 +4,8 @@ import builtins
 import contextlib
 import functools
 import inspect
+import signal
+import threading
 import traceback
 from collections.abc import Callable, Iterator
 from importlib.util import decode_source
@@ -11,14 +13,19 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+import numpy as np
+
 from autograder.course.layout import Assignment
+from autograder.engine.calls.result import Raised, Result, Returned
 from autograder.engine.suite.overrides import Override, overrides_in, parse_file
 from autograder.engine.suite.record import Variant
 from autograder.errors import CourseError
 from autograder.files import digest
+from autograder.sandbox.call import Call
 
 # Staff-only functions that checks may ask `reference` for. Each takes the solution first.
 ORACLES = "oracles"
+_ORACLE = 10  # time limits that one may take, as it may call the solution many times
 
 
 def fingerprint(paths: list[Path]) -> str:
@@ -29,8 +36,9 @@ def fingerprint(paths: list[Path]) -> str:
 class Solution:
     """The solution's modules, in a namespace of their own. Attributes are their functions."""
 
-    def __init__(self, folder: Path, sources: dict[str, str], graded: list[str]) -> None:
-        self._folder, self._sources, self._graded = folder, sources, graded
+    def __init__(self, assignment: Assignment, sources: dict[str, str]) -> None:
+        self._assignment, self._folder, self._sources = assignment, assignment.solution, sources
+        self._graded = [file.removesuffix(".py") for file in assignment.manifest.files]
         self._modules: dict[str, ModuleType] = {}
         self._builtins = vars(builtins) | {"__import__": self._import}
 
@@ -60,9 +68,28 @@ class Solution:
             return functools.partial(vars(self._module(ORACLES))[name], self)
         raise CourseError(f"{self._folder} defines no `{name}`. Add it there, or correct the name.")
 
+    def __call__(self, call: Call) -> Result:
+        """Answers in this process, on copies of the arguments."""
+        function, manifest = getattr(self, call.target), self._assignment.manifest
+        seconds = manifest.limits.cpu_seconds * (
+            1 if call.target in manifest.functions else _ORACLE
+        )
+        try:
+            with _time_limit(seconds), np.errstate(all="ignore"):  # a mistake may well diverge
+                return Returned(*call.perform(function, []))
+        except _TooSlow:
+            return Raised(
+                CourseError(
+                    f"{call.target} in {self._folder} did not finish within {seconds:g} s of CPU "
+                    "time. Mend its loop, use smaller cases, or raise limits.cpu_seconds."
+                )
+            )
+        except Exception as error:
+            return Raised(error)
+
     def plugged(self, functions: dict[str, Callable[..., Any]]) -> "Solution":
         """A fresh copy in which these functions stand in for its own."""
-        copy = Solution(self._folder, self._sources, self._graded)
+        copy = Solution(self._assignment, self._sources)
         for names in (vars(copy._module(module)) for module in self._graded):
             names.update({name: f for name, f in functions.items() if name in names})
         return copy
@@ -79,6 +106,28 @@ class Solution:
             names.update(originals)
 
 
+class _TooSlow(BaseException):
+    """Which the solution's own `except Exception` must not catch."""
+
+
+def _ring(*_: Any) -> None:
+    raise _TooSlow
+
+
+@contextlib.contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """Windows has no such timer."""
+    if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGPROF, _ring)
+    signal.setitimer(signal.ITIMER_PROF, seconds, 0.1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
 @functools.lru_cache(maxsize=512)
 def _compile(source: str, path: Path) -> CodeType:
     try:
@@ -91,7 +140,7 @@ class Solutions:
     """The reference of one assignment, and all its known variations."""
 
     def __init__(self, assignment: Assignment) -> None:
-        self.folder = assignment.solution
+        self.assignment, self.folder = assignment, assignment.solution
         self.manifest = assignment.manifest
         self.graded = [file.removesuffix(".py") for file in self.manifest.files]
         self.paths = sorted(self.folder.glob("*.py"))
@@ -108,7 +157,7 @@ class Solutions:
 
     @functools.cached_property
     def right(self) -> Solution:
-        return Solution(self.folder, self.sources, self.graded)
+        return Solution(self.assignment, self.sources)
 
     @functools.cached_property
     def mistakes(self) -> dict[str, Override]:
@@ -124,7 +173,7 @@ class Solutions:
             return self.right.plugged({variant.site: getattr(everywhere, variant.site)})
         override = self.mistakes[variant.id]
         sources = override.applied_to(self.sources, variant.form, variant.constant)
-        return Solution(self.folder, sources, self.graded)
+        return Solution(self.assignment, sources)
 
     def _mix(self, caller: str, callees: tuple[tuple[str, Variant], ...]) -> Solution:
         """The right `caller`, among functions that are right but for these."""

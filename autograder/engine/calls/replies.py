@@ -1,0 +1,87 @@
+"""A worker's reply, or its end, as a Result in words for the student."""
+
+import signal
+from typing import Any
+
+from autograder.course.manifest import Limits
+from autograder.engine.calls.result import CallFailed, Raised, Result, Returned, Stopped
+from autograder.engine.report import Frame
+from autograder.engine.text import printable
+from autograder.sandbox.client import MAX_THREADS, WorkerGone
+
+_WINDOWS_CRASHES = {0xC0000005: "access violation", 0xC00000FD: "stack overflow"}
+_ADVICE = {
+    "EOFError": "Nobody is there to answer input() during grading.",
+    "RecursionError": "Does a function call itself without end? A loop has no such limit.",
+    "SystemExit": "Return the answer, and do not call exit().",
+    "PermissionError": "Graded code may not use sockets, other programs or files of others.",
+    "BdbQuit": "Nobody is there to work a debugger during grading.",
+}
+
+
+def too_slow(limits: Limits) -> str:
+    return f"It did not finish within {limits.cpu_seconds:g} s of CPU time. Is a loop endless?"
+
+
+def _too_big(limits: Limits) -> str:
+    return f"It used more than {limits.memory_mb} MB of memory. Does something grow without end?"
+
+
+def from_end(gone: WorkerGone, limits: Limits) -> Stopped:
+    match gone.reason:
+        case "timeout":
+            return Stopped("timeout", too_slow(limits))
+        case "idle":
+            return Stopped("timeout", "It slept or waited, and never finished. Remove the wait.")
+        case "large":
+            message = "Its answers are far larger than any right ones."
+        case "memory":
+            message = _too_big(limits)
+        case "threads":
+            message = f"It started more than {MAX_THREADS} threads. It needs none."
+        case "disk":
+            message = "It wrote too many or too large files. It needs none."
+        case "garbled":
+            message = "It disturbed the connection to the grader. Just return the answer."
+        case _:
+            message = f"It ended Python {_cause(gone.status)} instead of returning."
+    return Stopped("crashed", message)
+
+
+def _cause(status: int | None) -> str:
+    names = {-number.value: number.name for number in signal.Signals} | _WINDOWS_CRASHES
+    if status is None or names.get(status, "SIGKILL") == "SIGKILL":
+        return "itself (os._exit, perhaps)"
+    return f"with a crash ({names[status]}: very deep recursion can cause one)"
+
+
+def from_reply(reply: Any, limits: Limits) -> Result | None:
+    """None if the reply is not well formed."""
+    match reply:
+        case ["returned", value, list(logs), list(ran), str(prints)]:
+            called = tuple(name for name in ran if isinstance(name, str))
+            return Returned(value, logs, prints[:2100], called)
+        case ["failed", str(outcome), str(text), list(stack), str(prints)]:
+            frames = [frame for frame in map(_frame, stack[-10:]) if frame]
+            text, prints = printable(text[:1000]), printable(prints[:2100])
+        case _:
+            return None
+    match outcome:
+        case "timeout":
+            return Stopped("timeout", too_slow(limits), frames, prints)
+        case "todo" | "wrong" | "missing":
+            return Stopped(outcome, text, frames, prints)
+    if text.startswith("MemoryError"):
+        return Stopped("crashed", _too_big(limits), frames, prints)
+    if advice := _ADVICE.get(text.partition(":")[0]):
+        text += f"\n{advice}"
+    return Raised(CallFailed(text), "error", f"It raised {text}", frames, prints)
+
+
+def _frame(entry: Any) -> Frame | None:
+    match entry:
+        case [str(file), int(line), str(function), str(code)]:
+            return Frame(
+                printable(file[:99]), line, printable(function[:99]), printable(code[:200])
+            )
+    return None

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from autograder.authoring.mutations import Mutant, identity, mutants_of
 from autograder.authoring.verify import solutions_of
 from autograder.course.manifest import Format
 from autograder.course.schema import parse
 from autograder.engine.grader import Grader
 from autograder.engine.submission.submission import Submission
 from autograder.parallel import Progress, run_all
+from autograder.sandbox.edits import Mutant, identity, mutants_of
 
 
 @dataclass(frozen=True)

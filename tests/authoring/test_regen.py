@@ -9,9 +9,9 @@ import pytest
 from support import copy_course, edit, grade
 
 from autograder.authoring.draw_cases import draw
-from autograder.authoring.mutations import mutants_of
 from autograder.course.layout import load_assignment
 from autograder.errors import CourseError
+from autograder.sandbox.edits import mutants_of
 
 pytestmark = pytest.mark.slow
 HIDDEN, PUBLIC = (f"assignments/mdp/{phase}/recorded.jsonl" for phase in ("hidden", "public"))

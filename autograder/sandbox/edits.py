@@ -3,7 +3,8 @@
 import ast
 import copy
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 _OPERATORS: dict[type, list[type]] = {
@@ -39,6 +40,8 @@ _NEIGHBOURS = {
 }
 _DROPPABLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Break, ast.Continue, ast.Raise, ast.Return)
 
+Changes = Callable[[ast.AST], Iterable[ast.AST]]
+
 
 class Mutant(NamedTuple):
     module: str
@@ -61,7 +64,8 @@ def identity(function: str, before: str, after: str) -> tuple[str, ...]:
     return (function, *(re.sub(r"[\s()]", "", text) for text in (before, after)))
 
 
-def mutants_of(module: str, source: str) -> Iterator[Mutant]:
+def mutants_of(module: str, source: str, *more: Changes) -> Iterator[Mutant]:
+    """`more` are further kinds of change: each gives what may stand in the place of a node."""
     lines = [line.encode() for line in source.split("\n")]  # a node's columns count bytes
     seen = set()
     for function in ast.parse(source).body:
@@ -73,7 +77,7 @@ def mutants_of(module: str, source: str) -> Iterator[Mutant]:
             {index.id for node in nodes for index in _indices(node) if isinstance(index, ast.Name)}
         )
         for node in nodes:
-            for changed in _changes(node, indices):
+            for changed in chain(_changes(node, indices), *(changes(node) for changes in more)):
                 first, last = node.lineno - 1, node.end_lineno
                 head, tail = lines[first][: node.col_offset], lines[last - 1][node.end_col_offset :]
                 after = head + _text(changed).encode() + tail

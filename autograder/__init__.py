@@ -5,7 +5,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import SimpleNamespace
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def load_case(name: str, assignment: str | None = None) -> "SimpleNamespace":

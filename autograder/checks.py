@@ -1,6 +1,8 @@
 """What an assignment's suites, symptoms and case recipes import."""
 
+from autograder.engine.calls.proxies import run_script
 from autograder.engine.diagnosis.evidence import Evidence, Suspect, symptom
+from autograder.engine.suite.comparing import expect_close
 from autograder.engine.suite.dice import Dice, Redraw
 from autograder.engine.suite.expect import (
     TOLERANCE,
@@ -8,10 +10,9 @@ from autograder.engine.suite.expect import (
     Wrong,
     as_array,
     as_pair,
-    expect_close,
     tolerance_for,
 )
-from autograder.engine.suite.marks import again, cases
+from autograder.engine.suite.marks import again, cases, time_budget
 from autograder.engine.text import number as show_number
 
 __all__ = [
@@ -27,7 +28,9 @@ __all__ = [
     "as_pair",
     "cases",
     "expect_close",
+    "run_script",
     "show_number",
     "symptom",
+    "time_budget",
     "tolerance_for",
 ]

@@ -58,7 +58,7 @@ def test_a_clean_install_starts_a_course_that_works(source, tmp_path):
     for command in ("build", "handout"):
         run(grade, command, "-o", "made.zip", cwd=course)
         with zipfile.ZipFile(course / "made.zip") as archive:
-            assert not [name for name in archive.namelist() if "_course" in name]
+            assert not [name for name in archive.namelist() if "/_course/" in name]
         (course / "made.zip").unlink()
     if sys.platform == "linux":
         [packaged] = venv.glob("lib/*/site-packages/autograder/_course/solution/mdp/q_learning.py")

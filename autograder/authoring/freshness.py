@@ -34,9 +34,14 @@ def stale_record(assignment: Assignment, phase: Phase) -> str | None:
     for part, value in inputs_fingerprints(assignment, phase).items():
         if record.about(part) != value:
             return _CAUSES[part]
-    for pairs in calls_asked(assignment, phase).values():
+    asked, facts = calls_asked(assignment, phase)
+    for check, found in facts.items():
+        recorded = record.facts_of(check)
+        if found.keys() != recorded.keys() or found.get("operators") != recorded.get("operators"):
+            return f"{check} has changed since it was recorded"
+    for pairs in asked.values():
         for key, (call, answer) in pairs.items():
-            if not (record.has_answer(key) and agree(record.answer(key), answer)):
+            if not (record.has_answer(key) and agree(answer, record.answer(key))):
                 return f"it lacks the right answer to a call of {call.target} by a check"
     return None
 

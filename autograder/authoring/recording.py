@@ -1,25 +1,33 @@
 """Writes a suite's record: runs its checks on the reference, and keeps what they ask."""
 
+import time
 from collections.abc import Iterator
 from typing import Any
 
 from autograder.authoring.draw_cases import recipes_fingerprint
 from autograder.authoring.stubs import make_stubs
 from autograder.course.layout import Assignment, Phase
-from autograder.engine.calls.result import Result, Returned
+from autograder.engine.calls.budgets import pace
+from autograder.engine.calls.result import Raised, Result, Returned, Stopped
+from autograder.engine.calls.student import sends_a_plain_operand
 from autograder.engine.scoring import fill_row
 from autograder.engine.suite.case import Case
+from autograder.engine.suite.check import Check
+from autograder.engine.suite.expect import NoAnswer
 from autograder.engine.suite.record import FORMAT, NO_ANSWER, Variant, line
 from autograder.engine.suite.reference import agree, as_student
-from autograder.engine.suite.session import Session
+from autograder.engine.suite.session import Session, cases_of
 from autograder.engine.suite.solution import Solutions, fingerprint
-from autograder.engine.suite.stored import freeze
-from autograder.errors import CourseError
+from autograder.engine.suite.stored import freeze_result
+from autograder.errors import CourseError, UsageError
 from autograder.files import digest, write_atomically
 from autograder.parallel import Progress, run_all
-from autograder.sandbox.call import Call, pack
+from autograder.sandbox.call import Call
+from autograder.sandbox.packing import pack
 
-Asked = dict[str, dict[str, tuple[Call, Any]]]  # by function, then by the call's key
+Answers = dict[str, tuple[Call, Returned | Raised]]  # by the call's key
+Asked = dict[str, Answers]  # by function
+Facts = dict[str, dict[str, Any]]  # by check
 
 
 def inputs_fingerprints(assignment: Assignment, phase: Phase) -> dict[str, str]:
@@ -45,68 +53,85 @@ def write_record(
     about: dict[str, Any] = {"format": FORMAT, "seed": seed} | inputs_fingerprints(
         assignment, phase
     )
+    if fetched := Solutions(assignment).fetched:
+        about["fetched"] = fetched
     if phase == "public":
         about["stubs"] = {f: digest(text.encode()) for f, text in make_stubs(assignment).items()}
     lines = [line("about", name, value) for name, value in about.items()]
     lines += [line("case", name, case.frozen()) for name, found in cases.items() for case in found]
     write_atomically(assignment.record(phase), "".join(lines))
-    asked = calls_asked(assignment, phase)
+    asked, facts = calls_asked(assignment, phase)
     answers = {key: answer for pairs in asked.values() for key, (_, answer) in pairs.items()}
-    lines += [line("answer", key, freeze(answer)) for key, answer in answers.items()]
+    lines += [line("answer", key, freeze_result(answer)) for key, answer in answers.items()]
+    lines += [line("check", name, found) for name, found in facts.items() if found]
     if phase == "public":
         lines += _mistake_lines(Solutions(assignment), asked, progress)
     write_atomically(assignment.record(phase), "".join(lines))
 
 
-def calls_asked(assignment: Assignment, phase: Phase) -> Asked:
+def calls_asked(assignment: Assignment, phase: Phase) -> tuple[Asked, Facts]:
     """What the checks ask when they grade the reference, with the solution's own answers."""
-    session: Session[Asked] = Session(assignment, [phase])
-    assert session.solutions
-    right = session.solutions.right
+    session: Session[tuple[Asked, Facts]] = Session(assignment, [phase])
 
-    def work() -> Asked:
+    def work() -> tuple[Asked, Facts]:
         asked: Asked = {}
-        record = session.suites[phase].record
-        cases = {c: pack(c.arguments) for name in record.names("case") for c in record.cases(name)}
-        lent: list[tuple[Any, bytes]] = []  # each answer, and how it was when the check got it
-        for check in session.checks:
-
-            def answer(call: Call, function: str = check.function) -> Result:
-                if isinstance(result := right(call), Returned) and not call.live:
-                    asked.setdefault(function, {})[record.key(call)] = (call, result.value)
-                    lent.append((result.value, pack(result.value)))
-                elif call.live and phase == "public":
-                    raise CourseError(
-                        f"{assignment.suite(phase)}: a public check uses reference.live, which "
-                        "the handout cannot answer. Move the check to hidden/."
-                    )
-                return result
-
-            trials = session.run(check, as_student(right), answer)
-            fill_row(row := check.blank_row(), check, trials, right)
-            if not row.passed:
-                failure = row.failure
-                why = f"{failure.case} {failure.staff_detail or failure.message}" if failure else ""
-                raise CourseError(
-                    f"{assignment.folder / check.name} fails the reference solution: "
-                    f"{why.strip()}\nMend the check or the solution."
-                )
-            lent.extend((t.case.arguments, cases[t.case]) for t in trials if t.case)
-            if any(pack(value) != before for value, before in lent):
-                raise CourseError(
-                    f"{assignment.folder / check.name} changes its case or an answer of "
-                    "`reference`, which the next submission would then meet. Change a copy."
-                )
-            lent.clear()
-        return asked
+        facts = {c.name: _run(session, c, asked.setdefault(c.function, {})) for c in session.checks}
+        return asked, facts
 
     return session.host(work)
+
+
+def _run(session: Session[Any], check: Check, asked: Answers) -> dict[str, Any]:
+    """Adds to `asked`. Returns what the record must say of the check."""
+    assert session.solutions
+    suite, right = session.suites[check.phase], session.solutions.right
+    place = session.assignment.folder / check.name
+    cases = {c: pack(c.arguments) for item in check.items for c in cases_of(item) if c}
+    given: list[tuple[Any, bytes]] = []  # each answer, and how it was when the check got it
+    operators, seconds, in_process = set(), [0.0], as_student(right)
+
+    def student(call: Call) -> Result:
+        operators.update([call.target] * sends_a_plain_operand(call))
+        started, result = time.thread_time(), in_process(call)
+        seconds.append(time.thread_time() - started)
+        return result
+
+    def reference(call: Call) -> Result:
+        if call.live and check.phase == "public":
+            raise CourseError(
+                f"{place}: a public check uses reference.live, which the handout cannot answer. "
+                "Move the check to hidden/."
+            )
+        result = right(call)
+        if isinstance(result, Raised) and isinstance(result.error, UsageError | NoAnswer):
+            raise result.error
+        if not call.live and not isinstance(result, Stopped):
+            asked[suite.record.key(call)] = (call, result)
+        if isinstance(result, Returned):
+            given.append((result.value, pack(result.value)))
+        return result
+
+    fill_row(row := check.blank_row(), check, session.run(check, student, reference), right)
+    if not row.passed:
+        failure = row.failure
+        why = f"{failure.case} {failure.staff_detail or failure.message}" if failure else ""
+        raise CourseError(
+            f"{place} fails the reference solution: {why.strip()}\nMend the check or the solution."
+        )
+    given += [(case.arguments, before) for case, before in cases.items()]
+    if any(pack(value) != before for value, before in given):
+        raise CourseError(
+            f"{place} changes its case or an answer of `reference`, which the next submission "
+            "would then meet. Change a copy."
+        )
+    facts: dict[str, Any] = {"operators": sorted(operators)} if operators else {}
+    return facts | ({"paces": max(seconds) / pace()} if check.mark("time_budget") else {})
 
 
 def _mistake_lines(solutions: Solutions, asked: Asked, progress: Progress) -> Iterator[str]:
     def sheets_of(mistake: str) -> list[str]:
         lines = []
-        for function, pairs in asked.items():
+        for function, pairs in ((f, pairs) for f, pairs in asked.items() if pairs):
             seen: list[Any] = []
             for variant in solutions.variants(mistake, function):
                 sheet = _sheet(solutions, variant, pairs)
@@ -121,14 +146,13 @@ def _mistake_lines(solutions: Solutions, asked: Asked, progress: Progress) -> It
         yield from lines
 
 
-def _sheet(
-    solutions: Solutions, variant: Variant, pairs: dict[str, tuple[Call, Any]]
-) -> dict[str, Any]:
+def _sheet(solutions: Solutions, variant: Variant, pairs: Answers) -> dict[str, Any]:
     """The variant's answers, where they are not the reference's."""
     mistaken, sheet = solutions.build(variant), {}
     for key, (call, right) in pairs.items():
-        if not isinstance(result := mistaken(call), Returned):
+        result = mistaken(call)
+        if isinstance(result, Returned) and not agree(result, right, tolerance=1e-6):
+            sheet[key] = freeze_result(result, rough=True)
+        elif not isinstance(result, Returned) and isinstance(right, Returned):
             sheet[key] = NO_ANSWER
-        elif not agree(result.value, right, tolerance=1e-6):
-            sheet[key] = freeze(result.value, rough=True)
     return sheet

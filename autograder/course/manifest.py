@@ -11,6 +11,7 @@ FORMAT = 1
 
 Format = Annotated[int, f"{FORMAT} (a later format needs a newer Bellmark)", lambda v: v == FORMAT]
 Identifier = Annotated[str, "a Python name", str.isidentifier]
+GradedName = Annotated[str, "a Python name", re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)?").fullmatch]
 FileName = Annotated[str, "a file name such as answers.py", re.compile(r"[^\W\d]\w*\.py").fullmatch]
 CaseSets = dict[Identifier, list[dict[str, Any]]]
 
@@ -44,7 +45,7 @@ class RateLimit:
 class Manifest:
     format: Format
     title: str
-    files: dict[FileName, list[Identifier]]
+    files: dict[FileName, list[GradedName]]
     points: Points
     packages: list[Identifier] = field(default_factory=lambda: ["numpy"])
     limits: Limits = Limits()

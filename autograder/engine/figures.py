@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 
 from autograder.engine.calls.context import Context
-from autograder.engine.calls.proxies import REFERENCE, STUDENT
-from autograder.engine.calls.result import CallFailed
 from autograder.engine.grader import Grader
 from autograder.engine.pictures import Figure
 from autograder.engine.report import Report, Row
@@ -33,10 +31,10 @@ def draw_figures(
     suite, graded = session.suites["public"], report.by_function()
     student = grader.student_for(submission, trusted)
     try:
-        with Context(student, suite.reference), np.errstate(all="ignore"):
-            given = (STUDENT, REFERENCE, suite.record.cases)
+        with np.errstate(all="ignore"):
+            given = (*suite.proxies, suite.record.cases)
             figures = [
-                _draw(draw, given, graded[draw.__figure_of__])
+                _draw(draw, given, graded[draw.__figure_of__], Context(student, suite.reference))
                 for draw in list(vars(session.import_beside_suite("figures")).values())
                 if getattr(draw, "__figure_of__", None) in graded
             ]
@@ -49,14 +47,20 @@ def draw_figures(
     return [figure for figure in figures if figure]
 
 
-def _draw(draw: Callable[..., Any], given: tuple[Any, ...], rows: list[Row]) -> Figure | None:
+def _draw(
+    draw: Callable[..., Any], given: tuple[Any, ...], rows: list[Row], context: Context
+) -> Figure | None:
     title = (inspect.getdoc(draw) or draw.__name__).splitlines()[0].removesuffix(".")
     for row in rows:
         if row.phase == "public" and row.outcome in _NOT_WORTH_CALLING:
             return Figure(title, _NOT_WORTH_CALLING[row.outcome].format(row.function))
     try:
-        drawn = draw(*given)
-    except (CallFailed, AssertionError) as failure:
-        reason = printable(str(failure)[:600])
+        with context:
+            drawn = draw(*given)
+    except (Exception, SystemExit) as error:
+        failure = context.failure(error)
+        if not (failure or isinstance(error, AssertionError)):
+            raise
+        reason = printable((failure.message if failure else str(error))[:600])
         return Figure(title, f"This cannot be drawn until {rows[0].function} works. {reason}")
     return Figure(title, *drawn) if drawn else None

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from autograder.course.layout import PHASES, Assignment, Phase
+from autograder.engine.calls.budgets import budget_seconds
 from autograder.engine.calls.loading import Loader
 from autograder.engine.calls.student import Student
 from autograder.engine.report import Failure, Finding, Report, Row
@@ -19,6 +20,7 @@ from autograder.engine.suite.check import Check
 from autograder.engine.suite.session import Session, Until
 from autograder.engine.text import printable
 from autograder.errors import UsageError
+from autograder.sandbox import launch
 from autograder.sandbox.cells import TRANSFORMER
 from autograder.sandbox.client import OutOfTime, Worker, WorkerFault
 from autograder.sandbox.policy import Policy, switched_off
@@ -32,9 +34,16 @@ def with_grader(assignment: Assignment, work: Callable[["Grader"], T], *, hidden
         raise UsageError(
             "The hidden checks are not here: only the course staff have them. Leave out --hidden."
         )
+    launch.warm_up(_preloaded(assignment))  # on one core, while the suites load on another
     session: Session[T] = Session(assignment, list(PHASES) if hidden else ["public"])
     with np.errstate(all="ignore"):  # an answer may overflow any sum that it is judged by
         return session.host(lambda: work(Grader(session)))
+
+
+def _preloaded(assignment: Assignment) -> tuple[str, ...]:
+    """Every worker has numpy. torch imports more at the first optimiser, and takes seconds."""
+    packages = [name for name in assignment.manifest.packages if name != "numpy"]
+    return (*packages, *["torch._dynamo"] * ("torch" in packages))
 
 
 class Grader:
@@ -114,10 +123,12 @@ class Grader:
         """A confined way to call the submission's functions. Close it after use."""
         manifest = self.assignment.manifest
         paths = tuple(str(path.resolve()) for path in [*self.secrets, *secrets])
-        preloaded = (TRANSFORMER,) * bool(submission.notebooks)
+        preloaded = _preloaded(self.assignment) + (TRANSFORMER,) * bool(submission.notebooks)
         policy = Policy(manifest.limits.memory_mb, paths, switched_off(), preloaded)
         start = functools.partial(Worker, policy, deadline, cancelled, submission.files)
-        return Student(Loader(manifest, submission, start, trusted))
+        return Student(
+            Loader(manifest, submission, start, trusted), self.session.suites["public"].fetched
+        )
 
 
 def _may_be_anothers_doing(trial: Trial) -> bool:
@@ -165,10 +176,20 @@ class _SuiteRun:
     ) -> dict[Check, list[Trial]] | None:
         found = {}
         for check in checks:
+            self.student.start_check(*self._terms_of(check))
             found[check] = self.session.run(check, self.student, self.suite.reference, give_up)
             if any(map(give_up, found[check])):
                 return None
         return found
+
+    def _terms_of(self, check: Check) -> tuple[float | None, Collection[str] | None]:
+        """Its own time limit, and the operators by which it sends plain values to the student."""
+        record, times = self.suite.record, check.mark("time_budget")
+        facts = record.facts_of(check.name)
+        if times and "paces" not in facts:
+            raise record.error(f"lacks the reference's time for {check.name}")
+        operators = facts.get("operators", ()) if record.path.exists() else None
+        return budget_seconds(times, facts) if times else None, operators
 
     def diagnose(self, public: dict[str, Finding]) -> dict[str, Finding]:
         failing = {check: row for check, row in self.rows.items() if not row.passed}

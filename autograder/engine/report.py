@@ -36,6 +36,7 @@ class Failure:
     case: str = ""
     kind: str = ""
     inputs: list[str] = field(default_factory=list)
+    steps: list[str] = field(default_factory=list)  # what the check did with objects, as Python
     working: str = ""
     frames: list[Frame] = field(default_factory=list)
     prints: str = ""

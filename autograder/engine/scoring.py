@@ -1,6 +1,7 @@
 """One check run on one case, and how a check's trials add up to its row."""
 
 import math
+import re
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ import pytest
 
 from autograder.engine.calls.context import Context
 from autograder.engine.calls.result import Answerer, Raised, Stopped, ends_worker
+from autograder.engine.calls.steps import steps_of
 from autograder.engine.pictures import Figure, figure_of
 from autograder.engine.report import Failure, Outcome, Row
 from autograder.engine.suite.case import Case
@@ -23,6 +25,7 @@ from autograder.errors import UsageError
 from autograder.sandbox.call import Call
 from autograder.sandbox.client import OutOfTime, WorkerFault
 
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+")  # which differs between runs
 FAULT = (
     "The grader failed here. That is a fault of ours, not a mistake of yours. "
     "Please tell the course staff."
@@ -42,13 +45,14 @@ class Trial:
 
     @property
     def failure(self) -> Raised | Stopped | None:
-        return self.context.failure(self.error)
+        contexts = filter(None, [self.context, self.context.outer])
+        return next(filter(None, (context.failure(self.error) for context in contexts)), None)
 
     def error_with(self, student: Answerer, reference: Answerer) -> BaseException | None:
         """Runs it again on other answers, for no points. Returns why it fails, if it does."""
         if self.run is None:
             return self.error or AssertionError()
-        error = attempt(self.run, context := Context(student, reference))
+        error = attempt(self.run, context := self.context.again(student, reference))
         score, _ = self.check.take("score"), self.check.take("leaderboard_value")
         fell_short = score is not None and not score >= self.check.weight
         return error or (AssertionError() if fell_short or context.failure(None) else None)
@@ -95,9 +99,12 @@ def _outcome(trial: Trial) -> Outcome:
 
 def _caused_by_answer(trial: Trial) -> bool:
     """A check that raised is at fault itself if it does so on the reference's answer too."""
-    if not trial.context.calls or isinstance(trial.error, NoAnswer):
+    outer = trial.context.outer
+    if not (trial.context.calls or (outer and outer.calls)) or isinstance(trial.error, NoAnswer):
         return False
     reference = trial.context.reference
+    if not all(call.target.isidentifier() for call, _ in trial.context.calls):
+        return True  # the reference cannot stand for the student's objects
     try:
         return not trial.run or type(trial.error_with(reference, reference)) is not type(
             trial.error
@@ -128,7 +135,7 @@ def fill_row(row: Row, check: Check, trials: list[Trial], probe: Answerer) -> No
         return
     first = next((trial for trial in failed if trial.outcome == "fault"), failed[0])
     row.outcome, row.failure = first.outcome, _failure(first, probe)
-    margins = [getattr(trial.error, "margin", None) for trial in failed]
+    margins = [trial.error.margin if isinstance(trial.error, Wrong) else None for trial in failed]
     row.margin = None if None in margins else max(filter(None, margins), default=None)
     if check.mark("hide_errors") and row.outcome != "fault":
         row.failure = Failure(str(check.mark("hide_errors")))
@@ -194,9 +201,12 @@ def _failure(trial: Trial, probe: Answerer) -> Failure:
         failure.facts = error.facts
         if working := error.working:  # it may ask more, and meet any answer at all
             attempt(
-                lambda: setattr(failure, "working", working()), Context(probe, context.reference)
+                lambda: setattr(failure, "working", working()),
+                context.again(probe, context.reference),
             )
     call = context.calls[-1][0] if context.calls else None
+    if not all(call.target.isidentifier() for call, _ in context.calls):
+        failure.steps, call = steps_of(context.calls), None
     if trial.case:
         failure.case, failure.kind = trial.case.name, trial.case.kind
         failure.arguments = trial.case.arguments
@@ -221,7 +231,7 @@ def _message(trial: Trial) -> str:
     if not isinstance(error, AssertionError | pytest.fail.Exception):
         return f"{returned}, which is not the kind of value that this check needs."
     if str(error):
-        return str(error)
+        return _ADDRESS.sub("", str(error))
     if answer and expected:
         return f"{returned}, and the reference returns {brief(expected.value)}."
     return f"{returned}, which is not right."

@@ -7,10 +7,19 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox.codecs import cells
+from autograder.sandbox.library_values import is_pandas, is_tensor
+from autograder.sandbox.stand_in import StandIn
 
-_short = reprlib.Repr()
+
+class _Short(reprlib.Repr):
+    def repr1(self, x: Any, level: int) -> str:
+        """Showing an object of the submission's must not call it."""
+        return StandIn.__repr__(x) if issubclass(type(x), StandIn) else super().repr1(x, level)
+
+
+_short = _Short()
 _short.maxlist = _short.maxtuple = _short.maxdict = 12
-_short.maxlevel = 3
+_short.maxlevel = 5
 _short.maxstring = _short.maxother = 60
 MAX_SHOWN_LINES = 14
 
@@ -21,6 +30,10 @@ def number(value: float) -> str:
 
 def brief(value: Any) -> str:
     """One short line."""
+    if is_pandas(value):
+        return f"a {type(value).__name__} of shape {value.shape}"
+    if is_tensor(value):
+        return f"tensor({brief(value.detach().numpy())})"
     if isinstance(value, np.ndarray):
         if cells(value.shape) > 24 or value.ndim == 0:
             return f"an array of shape {value.shape}" if value.ndim else brief(value.item())
@@ -34,7 +47,16 @@ def brief(value: Any) -> str:
 
 def describe(name: str, value: Any, max_lines: int | None = MAX_SHOWN_LINES) -> str:
     """An argument in full, as far as it fits. A type may say how, in a `describe` method."""
-    if hasattr(value, "describe"):
+    if is_pandas(value):
+        head, rows = brief(value), value.to_string(max_rows=max_lines).splitlines()
+    elif is_tensor(value):
+        return describe(name, value.detach().numpy(), max_lines).replace(" = ", " = tensor ", 1)
+    elif type(value) is dict and any(type(item) in (dict, list) for item in value.values()):
+        head, rows = (
+            f"a dict of {len(value)}",
+            [f"{brief(k)}: {brief(v)}" for k, v in value.items()],
+        )
+    elif hasattr(value, "describe"):
         head, *rows = value.describe().splitlines()
     elif isinstance(value, np.ndarray) and value.ndim > 1:
         head, rows = f"shape {value.shape}", [brief(row) for row in value]

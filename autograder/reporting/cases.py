@@ -10,6 +10,7 @@ from autograder.engine.suite.case import Case
 from autograder.engine.text import describe, number, printable
 from autograder.reporting.feedback import Block, loading_line, picture_block
 from autograder.reporting.terminal import Line, block_lines
+from autograder.sandbox.library_values import is_tensor
 
 
 def list_lines(sets: dict[str, list[Case]]) -> list[Line]:
@@ -36,7 +37,7 @@ def case_lines(case: Case, assignment_flag: str, width: int) -> list[Line]:
 
 def _in_full(name: str, value: Any) -> str:
     """A report shortens long arguments. Here nothing is left out."""
-    if hasattr(value, "describe"):
+    if hasattr(value, "describe") or is_tensor(value):
         return describe(name, value, max_lines=None)
     if isinstance(value, np.ndarray) and value.ndim > 1:
         head = f"shape {value.shape}"

@@ -119,6 +119,8 @@ def _failure_blocks(row: Row, failure: Failure) -> Iterator[Block]:
         kind = f" ({failure.kind})" if failure.kind else ""
         heading = f"Smallest failing case: {failure.case}{kind}" if failure.case else "The call"
         yield Block(heading, "\n".join(_packed(failure.inputs)), "code")
+    if failure.steps:
+        yield Block("What the check did", "\n".join(failure.steps), "code")
     yield Block("What went wrong", failure.message, "verdict")
     if failure.working:
         yield Block("By hand", failure.working, "code")

@@ -45,7 +45,8 @@ class Worker:
         files: dict[str, bytes] | None = None,
     ) -> None:
         self.deadline, self.cancelled = deadline, cancelled
-        self.cpu_seconds = 0.0  # in requests that took longer than a tick
+        self.idle_seconds = 0.0  # in requests that took longer than a tick
+        self._cpu_seconds = 0.0
         self.reply_bytes = 0  # what its replies take up in the grader's memory
         try:
             self._process = launch.start(policy, files or {})
@@ -80,10 +81,34 @@ class Worker:
     def folder(self) -> str:
         return self._process.scratch
 
+    def seconds_used(self) -> float:
+        """Its CPU time so far, by the system's clock, and a share of the time that it slept."""
+        if self._ended:
+            return self._cpu_seconds + self.idle_seconds / _IDLE_FACTOR
+        if sys.platform == "linux":
+            with contextlib.suppress(OSError):  # it has died, which its next reply will tell
+                self._cpu_seconds = time.clock_gettime(
+                    ~self._pid << 3 | 2
+                )  # as clock_getcpuclockid
+        else:
+            import psutil
+
+            with contextlib.suppress(psutil.Error):
+                self._cpu_seconds = sum(psutil.Process(self._pid).cpu_times()[:2])
+        return self._cpu_seconds + self.idle_seconds / _IDLE_FACTOR
+
     def stop(self, reason: str) -> WorkerGone:
+        if self._pid:
+            self.seconds_used()
         return WorkerGone(reason, self.end(wait=True))
 
-    def ask(self, request: Any, cpu_seconds: float, room: float = math.inf) -> Any:
+    def ask(
+        self,
+        request: Any,
+        cpu_seconds: float,
+        room: float = math.inf,
+        read: Callable[[bytes], Any] = wire.decode,
+    ) -> Any:
         """Sends the request, unless it is None, and waits for a reply within the limits.
 
         `room` is how many bytes of the grader's memory the reply may take up.
@@ -98,7 +123,7 @@ class Worker:
                     if (needed := wire.memory_needed(frame)) > room:
                         raise self.stop("large")
                     self.reply_bytes += needed
-                    return wire.decode(frame)
+                    return read(frame)
                 try:
                     if unsent:
                         unsent = unsent[channel.send(unsent) :]
@@ -171,7 +196,6 @@ class _Meter:
         used = 0.0 if self.last_reading is None else reading - self.last_reading
         self.last_reading = reading
         self.used += used
-        self.worker.cpu_seconds += used
         if waiting and not used:
             self.idle += TICK_SECONDS
-            self.worker.cpu_seconds += TICK_SECONDS / _IDLE_FACTOR
+            self.worker.idle_seconds += TICK_SECONDS

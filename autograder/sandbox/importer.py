@@ -58,17 +58,32 @@ class Importer:
         """The one that stands for a file that the assignment asks for."""
         path, name = self.sent.paths[file], file.removesuffix(".py")
         if path not in self._modules:
-            sys.argv[:] = [self.finder.full(path)]
-            os.chdir(folder := os.path.dirname(sys.argv[0]))
-            if folder not in sys.path:
-                sys.path.insert(0, folder)
-            if getattr(sys.modules.get(name), "__file__", None) != sys.argv[0]:
+            if self.enter(file) != getattr(sys.modules.get(name), "__file__", None):
                 sys.modules.pop(name, None)  # a library of that name
             is_notebook = path in self.sent.notebooks
             self._modules[path] = (
                 self._notebook(path) if is_notebook else importlib.import_module(name)
             )
         return self._modules[path]
+
+    def enter(self, file: str) -> str:
+        """Sets Python up as for a program beside this file. Returns its path."""
+        sys.argv[:] = [self.finder.full(self.sent.paths[file])]
+        os.chdir(folder := os.path.dirname(sys.argv[0]))
+        if folder not in sys.path:
+            sys.path.insert(0, folder)
+        return sys.argv[0]
+
+    def why_missing(self, file: str, missing: Exception) -> str:
+        """The statement that would have set the name, or a name that may have been meant for it."""
+        name = str(missing)
+        if name in self.lost or not file:
+            return self.lost.get(name, "")
+        others = {
+            each.lower(): each for each in vars(self.module(file)) if each not in self._graded
+        }
+        near = importlib.import_module("difflib").get_close_matches(name.lower(), others, 1, 0.8)
+        return f"near {others[near[0]]}" if near else ""
 
     def _notebook(self, path: str) -> ModuleType:
         module = sys.modules[_NOTEBOOK] = ModuleType(_NOTEBOOK)

@@ -27,7 +27,7 @@ class Files(NamedTuple):
 
 
 class Load(NamedTuple):
-    """Import one of the graded files."""
+    """Import one of the graded files. With none, only get ready to run a script."""
 
     files: Files
     file: str
@@ -37,7 +37,16 @@ class Load(NamedTuple):
 
 
 class Run(NamedTuple):
-    file: str
+    file: str  # in which its target is found, if that is a name
     call: Call
     cpu_seconds: float
     trace: bool  # also report which of the submission's functions ran
+    lent: list[tuple[int, str]]  # the number and description of each of the call's lent objects
+
+
+class Answer(NamedTuple):
+    """To a worker that has used a lent object."""
+
+    packed: bytes  # the value, or the exception
+    lent: list[tuple[int, str]]
+    is_raised: bool

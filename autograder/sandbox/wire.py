@@ -5,13 +5,15 @@ Requests travel the other way as pickles, which is safe because the worker trust
 """
 
 import struct
-from dataclasses import dataclass
+from collections.abc import Sequence
 from json import JSONEncoder, loads
 from typing import Any
 
 from numpy import ndarray
 
 from autograder.sandbox.codecs import MAX_CELLS, Reader, Writer, cells
+from autograder.sandbox.objects import Objects
+from autograder.sandbox.stand_in import Home, StandIn
 
 HEADER = struct.Struct("<II")
 MAX_TEXT_BYTES = 2_000_000
@@ -29,20 +31,11 @@ class Unsendable(Exception):
     """The value is past the limits of a frame."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Opaque:
-    """Stands for an object that is not plain data. It equals nothing but itself."""
-
-    type_name: str
-
-    def __repr__(self) -> str:
-        return f"<{self.type_name} object>"
-
-
 class _FrameWriter(Writer):
     is_staffs = False
 
-    def __init__(self) -> None:
+    def __init__(self, objects: Objects | None) -> None:
+        super().__init__(objects)
         self.raw = bytearray()
         self.depth = self.items = self.cells = 0
 
@@ -52,8 +45,8 @@ class _FrameWriter(Writer):
         self.raw += data
         return len(data)
 
-    def other(self, value: Any) -> Any:
-        return {"opaque": type(value).__name__[:60]}
+    def foreign(self, value: StandIn) -> Any:
+        return {"lent": value._number}
 
     def write(self, value: Any) -> Any:
         self.cells += cells(value.shape) if isinstance(value, ndarray) else 0
@@ -72,11 +65,14 @@ class _FrameWriter(Writer):
         return nodes
 
 
-class _FrameReader(Reader):
+class FrameReader(Reader):
+    """`lent` are the check's objects that the worker holds stand-ins for."""
+
     is_staffs = False
 
-    def __init__(self, raw: memoryview) -> None:
-        self.raw, self.depth, self.cells = raw, 0, 0
+    def __init__(self, home: Home | None = None, lent: Sequence[Any] = ()) -> None:
+        super().__init__(home)
+        self.lent, self.raw, self.depth, self.cells = lent, memoryview(b""), 0, 0
 
     def load(self, stored: Any) -> bytes:
         if not 0 <= stored <= len(self.raw):
@@ -85,7 +81,7 @@ class _FrameReader(Reader):
         return bytes(data)
 
     def other(self, tag: str, parts: Any) -> Any:
-        return Opaque(str(parts)[:60]) if tag == "opaque" else super().other(tag, parts)
+        return self.lent[parts] if tag == "lent" else super().other(tag, parts)
 
     def read(self, node: Any) -> Any:
         self.depth += 1
@@ -99,8 +95,8 @@ class _FrameReader(Reader):
         return value
 
 
-def encode(value: Any) -> bytes:
-    writer = _FrameWriter()
+def encode(value: Any, objects: Objects | None = None) -> bytes:
+    writer = _FrameWriter(objects)
     node = writer.write(value)
     try:
         text = _to_json(node).encode()
@@ -126,11 +122,13 @@ def memory_needed(frame: bytes) -> int:
     return int(raw + 12 * text + 60 * containers)
 
 
-def decode(frame: bytes) -> Any:
+def decode(frame: bytes, reader: FrameReader | None = None) -> Any:
+    reader = reader or FrameReader()
     try:
         if frame_size(frame) != len(frame):
             raise Garbled("a frame of the wrong length")
         end = HEADER.size + HEADER.unpack_from(frame)[0]
-        return _FrameReader(memoryview(frame)[end:]).read(loads(frame[HEADER.size : end].decode()))
+        reader.raw = memoryview(frame)[end:]
+        return reader.read(loads(frame[HEADER.size : end].decode()))
     except Exception as error:  # the parts of any codec may be anything at all
         raise Garbled("a frame that is not plain data") from error

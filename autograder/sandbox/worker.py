@@ -6,6 +6,8 @@ Replies, each a list whose first item is its kind:
     overran   label, line: it passed its limit
     loaded    sources that do not parse, notes on statements
     returned  value, logs, functions that ran, prints
+    raised    the exception, whether a lent object raised it, then as for `failed`
+    use       a lent object, a method, arguments, keywords: wants an Answer
     failed    outcome, message, the submission's frames, prints
 """
 
@@ -16,20 +18,24 @@ import os
 import signal
 import site
 import sys
-from _thread import allocate_lock, interrupt_main, start_new_thread
-from collections.abc import Iterable, Iterator
+from _thread import RLock, allocate_lock, interrupt_main, start_new_thread
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from os import _exit
+from pathlib import Path
 from pickle import Unpickler
 from time import process_time, sleep
 from traceback import walk_stack, walk_tb
 from types import FrameType
 from typing import Any, NoReturn
 
-from autograder.sandbox import seeding
+from autograder.sandbox import packing, script, seeding
 from autograder.sandbox.call import MAX_HELD_BYTES
 from autograder.sandbox.importer import Importer
+from autograder.sandbox.objects import SCRIPT, Missing, Objects, find_in
 from autograder.sandbox.prints import Prints
-from autograder.sandbox.protocol import LATE_SHARE, LIMITS_PER_LOAD, Load, Place, Run
+from autograder.sandbox.protocol import LATE_SHARE, LIMITS_PER_LOAD, Answer, Load, Place, Run
+from autograder.sandbox.stand_in import Home
 from autograder.sandbox.wire import Unsendable, encode
 
 _MAX_FRAMES = 6
@@ -55,21 +61,48 @@ class _Worker:
         # Arguments stay alive, or a cache keyed on id() would hit or miss by chance.
         self.held: list[Any] = []
         self.held_bytes = 0
+        self.objects, self.file = Objects(self.find), ""
+        self.grader, self.talking = Home("check", self.use_lent), RLock()
+        self.lent_error: BaseException | None = None
 
     def serve(self, guards: list[str], exposed: list[str]) -> None:
         self.send(["ready", os.getpid(), guards, exposed])
         start_new_thread(self.watch_clock, ())
         signal.signal(signal.SIGINT, self.interrupt_statement)
         site.setquit()
+        self.next_answer()
+
+    def next_answer(self) -> Answer:
+        """Serves requests meanwhile, since a callback may call the submission in turn."""
         while True:
             match Unpickler(self.requests).load():
                 case Run() as request:
+                    outer = self.deadline
                     self.run(request)
+                    self.deadline = outer
                 case Load() as request:
                     self.load(request)
+                case Answer() as answer:
+                    return answer
+
+    def use_lent(self, method: str, arguments: Any, keywords: Any) -> Any:
+        with self.talking:
+            deadline = self.deadline
+            self.send(["use", arguments[0], method, list(arguments[1:]), keywords])
+            self.deadline = deadline
+            answer = self.next_answer()
+        lent = self.stand_ins(answer.lent)
+        value = packing.Unpacker(answer.packed, self.objects.__getitem__, lent).load()
+        if answer.is_raised:
+            self.lent_error = value
+            raise value
+        return value
+
+    def stand_ins(self, lent: list[tuple[int, str]]) -> Callable[[int], Any]:
+        return lambda index: self.grader.stand_in(*lent[index])
 
     def send(self, reply: list[Any]) -> None:
-        frame = encode(reply)
+        frame = encode(reply, self.objects)
         with self.sending:
             if not self.loading:
                 self.end_if_late()  # between two looks at the clock, too
@@ -111,7 +144,8 @@ class _Worker:
             self.importer = Importer(request.files, self.root, self.timed_statement)
         self.loading, self.importer.skip = request, request.skip
         self.hurry_at = process_time() + LIMITS_PER_LOAD * request.cpu_seconds
-        self.importer.module(request.file)
+        if request.file:
+            self.importer.module(request.file)
         self.prints.take()
         self.send(["loaded", self.importer.unparsed[:20], self.importer.notes[:20]])
         self.loading = None
@@ -140,9 +174,17 @@ class _Worker:
             if self.places:
                 begin(self.places[-1])
 
+    def find(self, name: str) -> Any:
+        return self.run_script if name == SCRIPT else find_in(self.importer.module(self.file), name)
+
+    def run_script(self, file: str, arguments: list[str], stdin: str, files: Any) -> Any:
+        start = partial(script.run_here, self.importer.enter(file), arguments)
+        return script.run_script(start, Path.cwd(), stdin, files)
+
     def run(self, request: Run) -> None:
         call, ran, used = request.call, set(), list[Any]()
-        module, is_own = self.importer.module(request.file), self.importer.finder.is_own
+        self.file, is_own = request.file, self.importer.finder.is_own
+        perform = partial(self.objects.perform, call, self.stand_ins(request.lent), used)
 
         def note(frame: FrameType, event: str, argument: Any) -> None:
             if is_own(frame.f_code.co_filename):
@@ -150,21 +192,24 @@ class _Worker:
 
         self.deadline = process_time() + request.cpu_seconds
         try:
-            if not callable(function := getattr(module, call.target, None)):
-                self.send(["failed", "missing", self.importer.lost.get(call.target, ""), [], ""])
-                return
             sys.settrace(note if request.trace else None)
-            value, logs = self.importer.forgiving(lambda: call.perform(function, used))
+            value, logs = self.importer.forgiving(perform)
             sys.settrace(None)
             self.send(["returned", value, logs, sorted(ran), self.printed()])
+        except Missing as missing:
+            self.send(["failed", "missing", self.importer.why_missing(self.file, missing), [], ""])
         except Unsendable as error:
             message = f"Its answer cannot be graded: {error}."
             self.send(["failed", "wrong", message, [], self.printed()])
         except BaseException as error:
             frames = self.own_frames(walk_tb(error.__traceback__))
             error.__traceback__ = None  # frees what a runaway call allocated
-            outcome = "todo" if isinstance(error, NotImplementedError) else "error"
-            self.send(["failed", outcome, self.importer.describe(error), frames, self.printed()])
+            details = [error is self.lent_error, self.importer.describe(error), frames]
+            details.append(self.printed())
+            try:
+                self.send(["raised", error, *details])
+            except Exception:  # it holds something that cannot be sent
+                self.send(["raised", type(error), *details])
         self.held_bytes += len(call.packed) * len(used)
         if self.held_bytes < MAX_HELD_BYTES:
             self.held.append(used)

@@ -98,7 +98,7 @@ def test_the_handout_holds_only_what_may_go_in(handout):
         r"|assignments/mdp/(README\.md|assignment\.yaml|public/\w+\.(py|jsonl)))"
     )
     names = zipfile.ZipFile(handout).namelist()
-    assert [name for name in names if not allowed.fullmatch(name) or "_course" in name] == []
+    assert [name for name in names if not allowed.fullmatch(name) or "/_course/" in name] == []
 
 
 def test_the_handout_holds_no_secret(handout):

@@ -9,12 +9,14 @@ from autograder.engine.calls.result import Returned
 from autograder.engine.suite.expect import Wrong
 from autograder.rl.worlds import RESET, ScriptedWorld
 from autograder.sandbox.call import Call
+from autograder.sandbox.packing import Unpacker
 
 TABLE = np.arange(6.0).reshape(2, 3)
 
 
 def call(function, arguments, times):
-    return Call("f", arguments, times=times).perform(function, [])
+    asked = Call("f", arguments, times=times)
+    return asked.perform(function, Unpacker(asked.packed), [])
 
 
 @pytest.mark.parametrize(
@@ -67,7 +69,7 @@ def test_each_watched_run_has_a_world_and_a_log_of_its_own():
         world.reset()
         return world.step(next(actions))[1]
 
-    with Context(lambda asked: Returned(*asked.perform(act, [])), None):
+    with Context(lambda asked: Returned(*asked.perform(act, Unpacker(asked.packed), [])), None):
         runs = STUDENT.act.watch_many(2, ScriptedWorld(1, 2, [0], [(0, 2.5, True, False)]))
     assert runs == [(2.5, [[RESET, 1]]), (2.5, [[RESET, 0]])]
 

@@ -35,7 +35,7 @@ NEAR_FRAMES = st.recursive(
     lambda inner: (
         st.lists(inner, max_size=3)
         | st.dictionaries(
-            st.sampled_from(["bytes", "opaque", *(codec.tag for codec in CODECS)]), inner
+            st.sampled_from(["bytes", "object", "lent", *(codec.tag for codec in CODECS)]), inner
         )
     ),
     max_leaves=8,
@@ -71,15 +71,14 @@ def test_plain_data_comes_back_as_it_was(value):
     ("value", "plain"),
     [
         ([np.float32(0.5), np.uint8(3), np.bool_(True), np.array(2.0)], [0.5, 3, True, 2.0]),
-        ([Fraction(1, 2), Decimal("0.25")], [0.5, 0.25]),
+        ([Fraction(1, 2), Decimal("0.25")], [Fraction(1, 2), Decimal("0.25")]),
         (
             [deque([1]), range(2), {0: 5}.values(), frozenset([1])],
-            [[1], [0, 1], [5], frozenset([1])],
+            [deque([1]), [0, 1], [5], frozenset([1])],
         ),
-        (namedtuple("Pair", "a b")(1, OrderedDict(x=2)), (1, {"x": 2})),
+        (namedtuple("Pair", "a b")(1, OrderedDict(x=2)),) * 2,
         (np.arange(6, dtype=">i2").reshape(2, 3).T[::-1], np.array([[2, 5], [1, 4], [0, 3]], "i2")),
         (np.array([1, None], dtype=object), [1, None]),
-        (print, wire.Opaque("builtin_function_or_method")),
     ],
 )
 def test_other_containers_and_numbers_become_plain(value, plain):

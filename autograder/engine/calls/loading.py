@@ -63,6 +63,11 @@ class Loader:
             raise Unconfined(worker.guards, worker.exposed)
         return worker
 
+    def prepare(self, worker: Worker, seed: int) -> None:
+        """For a script, which is run and not imported."""
+        seconds = self.manifest.limits.cpu_seconds
+        worker.ask(Load(self._files, "", frozenset(), seconds, seed), seconds)
+
     def load(self, worker: Worker, file: str, seed: int) -> bool:
         """False if the worker is spent: the next one leaves out the statements that spent it."""
         path, limits = self.submission.paths[file], self.manifest.limits
@@ -78,7 +83,9 @@ class Loader:
                     case ["at", str(label), int(line)]:
                         place = (label[:200], line)
                     case ["overran", str(label), int(line)]:
-                        self._skip_from_now((label[:200], line), replies.too_slow(limits))
+                        self._skip_from_now(
+                            (label[:200], line), replies.too_slow(limits, limits.cpu_seconds)
+                        )
                     case ["loaded", list(unparsed), list(notes)]:
                         self._loaded_before.add(path)
                         if self._skip == skipped:
@@ -90,29 +97,31 @@ class Loader:
             else:
                 raise worker.stop("garbled")
         except WorkerGone as gone:
-            failure = replies.from_end(gone, limits)
+            failure = replies.from_end(gone, limits, limits.cpu_seconds)
             if place and place[1]:  # line 0 stands for reading the file
                 self._skip_from_now(place, failure.message)
         self._attempts[file] += 1
         if self._skip == skipped or self._attempts[file] >= MAX_ATTEMPTS:
-            failure = failure or Stopped("timeout", replies.too_slow(limits))
+            failure = failure or Stopped("timeout", replies.too_slow(limits, limits.cpu_seconds))
             self.unusable[file] = failure._replace(
                 message=f"{file} could not be loaded. {failure.message}"
             )
         return False
 
-    def why_missing(self, function: str, skipped: str) -> Stopped:
-        """`skipped` is the worker's word on a statement that would have defined it."""
-        path = self.submission.paths[self.manifest.file_of(function)]
+    def why_missing(self, function: str, file: str, skipped: str) -> Stopped:
+        """`skipped` is the worker's word on a statement that would have set it, or a near name."""
+        path = self.submission.paths[file]
         cells = reversed(self.submission.notebooks.get(path, ()))
         labels = [cell.label for cell in cells if function in definitions([cell])]
         for label in [*labels, path.rpartition("/")[2]]:
             if error := self._syntax_errors.get(label):
                 return Stopped("error", error)
-        if skipped:
+        near = skipped.removeprefix("near ")
+        if skipped and near == skipped:
             return Stopped("error", skipped)
-        text = f"{printable(path)} has no function named {function}. Define it there."
-        return Stopped("missing", text)
+        kind = "function" if function[0].islower() else "class or variable"
+        advice = f"It has {near[:60]}: is that meant to be it?" if near else "Define it there."
+        return Stopped("missing", f"{printable(path)} has no {kind} named {function}. {advice}")
 
     def explained(self, worker: Worker, text: str) -> str:
         """An error's text, with why a file that it names was not there."""

@@ -7,8 +7,12 @@ from autograder.course.manifest import Limits
 from autograder.engine.calls.result import CallFailed, Raised, Result, Returned, Stopped
 from autograder.engine.report import Frame
 from autograder.engine.text import printable
+from autograder.sandbox.call import Call
 from autograder.sandbox.client import MAX_THREADS, WorkerGone
+from autograder.sandbox.exceptions import is_error_type, rebuilt
+from autograder.sandbox.objects import SCRIPT
 
+STUB_COMMENT = "# your code replaces this line"
 _WINDOWS_CRASHES = {0xC0000005: "access violation", 0xC00000FD: "stack overflow"}
 _ADVICE = {
     "EOFError": "Nobody is there to answer input() during grading.",
@@ -19,18 +23,29 @@ _ADVICE = {
 }
 
 
-def too_slow(limits: Limits) -> str:
-    return f"It did not finish within {limits.cpu_seconds:g} s of CPU time. Is a loop endless?"
+OBJECT_LOST = Stopped("crashed", "An object that this check needs was lost when Python ended.")
+
+
+def too_slow(limits: Limits, seconds: float) -> str:
+    is_short = seconds < limits.cpu_seconds
+    why = (
+        "That is all that it gets, once it has been too slow." if is_short else "Is a loop endless?"
+    )
+    return f"It did not finish within {seconds:g} s of CPU time. {why}"
+
+
+def over_budget(seconds: float) -> str:
+    return f"It was too slow for this check of speed, which allows about {seconds:.1g} s a call."
 
 
 def _too_big(limits: Limits) -> str:
     return f"It used more than {limits.memory_mb} MB of memory. Does something grow without end?"
 
 
-def from_end(gone: WorkerGone, limits: Limits) -> Stopped:
+def from_end(gone: WorkerGone, limits: Limits, seconds: float) -> Stopped:
     match gone.reason:
         case "timeout":
-            return Stopped("timeout", too_slow(limits))
+            return Stopped("timeout", too_slow(limits, seconds))
         case "idle":
             return Stopped("timeout", "It slept or waited, and never finished. Remove the wait.")
         case "large":
@@ -55,27 +70,42 @@ def _cause(status: int | None) -> str:
     return f"with a crash ({names[status]}: very deep recursion can cause one)"
 
 
-def from_reply(reply: Any, limits: Limits) -> Result | None:
+def from_reply(reply: Any, call: Call, limits: Limits, seconds: float) -> Result | None:
     """None if the reply is not well formed."""
     match reply:
-        case ["returned", value, list(logs), list(ran), str(prints)]:
+        case ["returned", value, list(logs), list(ran), str(prints)] if _fits(call, value):
             called = tuple(name for name in ran if isinstance(name, str))
             return Returned(value, logs, prints[:2100], called)
-        case ["failed", str(outcome), str(text), list(stack), str(prints)]:
+        case ["failed" | "raised" as kind, what, *_, str(text), list(stack), str(prints)]:
             frames = [frame for frame in map(_frame, stack[-10:]) if frame]
             text, prints = printable(text[:1000]), printable(prints[:2100])
         case _:
             return None
-    match outcome:
-        case "timeout":
-            return Stopped("timeout", too_slow(limits), frames, prints)
-        case "todo" | "wrong" | "missing":
-            return Stopped(outcome, text, frames, prints)
-    if text.startswith("MemoryError"):
+    if kind == "failed" and what in ("timeout", "wrong", "missing"):
+        return Stopped(
+            what, too_slow(limits, seconds) if what == "timeout" else text, frames, prints
+        )
+    error = rebuilt(what, [], {}, text) if is_error_type(what) else what
+    if not isinstance(error, BaseException):
+        error = CallFailed(text)
+    if isinstance(error, MemoryError):
         return Stopped("crashed", _too_big(limits), frames, prints)
+    if isinstance(error, NotImplementedError):
+        if frames and frames[-1].code.endswith(STUB_COMMENT):  # never what a check expects
+            return Stopped("todo", text, frames, prints)
+        return Raised(error, "todo", text, frames, prints)
+    if isinstance(error, StopIteration) and call.target not in (".__next__", ".send", ".throw"):
+        error = CallFailed(text)  # it would end a loop of the check's, with cases left unjudged
     if advice := _ADVICE.get(text.partition(":")[0]):
         text += f"\n{advice}"
-    return Raised(CallFailed(text), "error", f"It raised {text}", frames, prints)
+    return Raised(error, "error", f"It raised {text}", frames, prints)
+
+
+def _fits(call: Call, value: Any) -> bool:
+    kinds = tuple(map(type, value)) if type(value) is tuple else ()
+    if call.target == SCRIPT:
+        return kinds == (str, str, int, dict)
+    return not call.observed or kinds[1:] == (tuple, dict, str)
 
 
 def _frame(entry: Any) -> Frame | None:

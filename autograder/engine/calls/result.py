@@ -1,6 +1,6 @@
 """What comes of a call, whoever answers it: the student, the reference or a known mistake."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from autograder.engine.report import Frame, Outcome
@@ -12,6 +12,7 @@ class Returned(NamedTuple):
     logs: list[Any] = []  # noqa: RUF012
     prints: str = ""
     ran: tuple[str, ...] = ()  # the submission's functions, if the call was traced
+    objects: Sequence[int] = ()  # the numbers of the stand-ins in it
 
 
 class Raised(NamedTuple):

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
-from autograder.engine.calls.proxies import REFERENCE, StudentFunction
+from autograder.engine.calls.proxies import REFERENCE, Function
 from autograder.engine.calls.result import Answerer, Raised, Returned, returned
 from autograder.engine.scoring import Trial
-from autograder.engine.suite.expect import NoAnswer
+from autograder.engine.suite.expect import NoAnswer, Wrong
 from autograder.engine.suite.record import Variant
 from autograder.sandbox.call import Call
 
@@ -51,7 +51,7 @@ class Evidence:
 
     def watch(self, *arguments: Any) -> tuple[Any, list[Any]]:
         """As `call`, with the `grader_log` of each argument that has one."""
-        return StudentFunction(self.function).watch(*arguments)
+        return Function("student", self.function).watch(*arguments)
 
     def cured_by(self, cure: Callable[..., Any], despite: str = "") -> bool:
         """Whether every failing case passes when `cure(call, *arguments)` stands for the function.
@@ -99,7 +99,7 @@ class Evidence:
         shared: frozenset[str] | None = None
         for trial in [*self.failed, *self.passed]:
             error = trial.error or (AssertionError() if trial.outcome != "passed" else None)
-            if trial.context.asked_reference and trial.run:
+            if trial.context.reference_calls and trial.run:
                 error = trial.error_with(trial.context.replay(self._probe), answerer)
             if error is None:
                 explained += trial.outcome != "passed"
@@ -113,12 +113,14 @@ class Evidence:
         """Whether the mistake raises too. After a timeout there is no answer to explain."""
         if trial.outcome != "error":
             return trial.outcome == "timeout"
+        if not (trial.context.calls and (call := trial.context.calls[-1][0]).target.isidentifier()):
+            return False
         try:
-            result = answerer(replace(trial.context.calls[-1][0], times=None))
+            result = answerer(replace(call, times=None))
         except NoAnswer as error:
             result = Raised(error)
         return isinstance(result, Raised) and type(result.error) is NoAnswer
 
 
 def _symptoms(error: BaseException | None) -> frozenset[str]:
-    return getattr(error, "symptoms", frozenset())
+    return error.symptoms if isinstance(error, Wrong) else frozenset()

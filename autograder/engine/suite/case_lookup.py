@@ -2,7 +2,6 @@
 
 import contextlib
 import difflib
-import pickle
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,7 +10,7 @@ from autograder.course.layout import PHASES, Assignment, Phase, find_course, loa
 from autograder.engine.suite.case import Case
 from autograder.engine.suite.record import Record
 from autograder.errors import UsageError
-from autograder.sandbox.call import pack
+from autograder.sandbox.packing import copy_of
 
 
 def case_sets(assignment: Assignment, phase: Phase) -> dict[str, list[Case]]:
@@ -46,8 +45,7 @@ def _spelling(name: str) -> str:
 def load(name: str, assignment_name: str | None) -> SimpleNamespace:
     assignment = load_assignment(assignment_name, _course())
     arguments = find_case(assignment, name).arguments
-    (fresh,) = pickle.loads(pack((arguments,)))  # writable, as a worker's copies are
-    return SimpleNamespace(**fresh)
+    return SimpleNamespace(**copy_of(arguments))  # writable, as a worker's copies are
 
 
 def _course() -> Path:

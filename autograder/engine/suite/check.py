@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from numbers import Real
+from types import CodeType
 from typing import Any
 from unittest import TestCase
 
@@ -17,7 +18,7 @@ from autograder.engine.suite.solution import names_in
 from autograder.errors import CourseError
 
 VISIBILITIES = ("visible", "hidden", "after_due_date", "after_published")
-_MARKS = ("weight", "number", "visibility", "tags", "hide_errors", "cases")
+_MARKS = ("weight", "number", "visibility", "tags", "hide_errors", "cases", "time_budget")
 
 
 @dataclass(eq=False)
@@ -132,13 +133,22 @@ def _check(assignment: Assignment, name: str, test: Any, phase: Phase) -> Check:
         raise broken("a hidden check cannot be visible. Move it to public/, or drop @visibility")
     functions = assignment.manifest.functions
     tagged = [f for f in functions if f in getattr(test, "__tags__", ())]
-    named = [f for f in functions if f in names_in(inspect.unwrap(test).__code__)]
+    named = _named_in(inspect.unwrap(test).__code__, functions)
     candidates = tagged or _called_on_student(test, named) or named or functions
     if len(candidates) != 1:
         raise broken(
             f"it is not clear which function it checks. Say so with @tags({candidates[0]!r})"
         )
     return Check(name, test, candidates[0], phase, float(weight), visibility)
+
+
+def _named_in(code: CodeType, functions: list[str]) -> list[str]:
+    """Of `Agent` and `Agent.update`, a check that names both is the method's."""
+    words = {*names_in(code), *(each for each in code.co_consts if isinstance(each, str))}
+    whole = [f for f in functions if f in words or words.issuperset(f.split("."))]
+    by_last = [f for f in functions if f.rpartition(".")[2] in words and not f.endswith(".py")]
+    methods = [f for f in whole if "." in f] or [f for f in by_last if "." in f]
+    return methods or whole
 
 
 def _called_on_student(test: Any, named: list[str]) -> list[str]:

@@ -1,7 +1,10 @@
 """Judging an answer in stages: type, shape, finiteness, values."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterable
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -9,6 +12,7 @@ from numpy.typing import NDArray
 
 from autograder.engine.text import brief, number
 from autograder.sandbox.codecs import cells
+from autograder.sandbox.library_values import is_pandas, is_tensor
 
 TOLERANCE = 1e-4
 _SPARE_ENTRIES = 2000
@@ -58,7 +62,7 @@ def as_array(got: Any, shape: tuple[int, ...] | None = None, name: str = "The an
     try:
         # Diagnosis judges an answer many times, so a huge one must be turned away unread.
         room = math.inf if shape is None else _SPARE_ENTRIES + cells(shape)
-        values = np.asarray(_numbers(got, room), dtype=float)
+        values = np.asarray(_numbers(got, room, shape), dtype=float)
     except (TypeError, ValueError, OverflowError):
         raise Wrong(f"{name} should be {wanted}, but is {_found(got)}.") from None
     if shape is not None and values.shape != shape:
@@ -126,22 +130,38 @@ def _found(got: Any) -> str:
     return "None (is a `return` missing?)" if got is None else brief(got)
 
 
-def _numbers(value: Any, room: float) -> Any:
+def _numbers(value: Any, room: float, shape: tuple[int, ...] | None) -> Any:
     """Nested lists of numbers. Strings and None, which numpy would convert, are refused."""
     if isinstance(value, _NUMERIC) and not np.iscomplexobj(value):
         return value
-    if not isinstance(value, list | tuple | dict):
+    if is_tensor(value) or is_pandas(value):
+        return _numbers(
+            value.detach().numpy() if is_tensor(value) else _held_in(value), room, shape
+        )
+    if isinstance(value, Fraction | Decimal):
+        return float(value)
+    if not isinstance(value, list | tuple | dict | deque):
         raise TypeError
     if len(value) > room:
         raise ValueError
-    items = _by_index(value) if isinstance(value, dict) else value
+    items = _by_index(value, shape) if isinstance(value, dict) else value
     if {int, float}.issuperset(map(type, items)):
         return items
-    return [v if type(v) in (int, float) else _numbers(v, room / len(items)) for v in items]
+    room, inner = room / len(items), shape[1:] if shape else None
+    return [v if type(v) in (int, float) else _numbers(v, room, inner) for v in items]
 
 
-def _by_index(table: dict[Any, Any]) -> list[Any]:
-    """{s: x} or {(s, a): x} as nested lists."""
+def _held_in(labelled: Any) -> Any:
+    values = labelled.to_numpy()
+    return values if values.dtype.kind in "biuf" else values.tolist()
+
+
+def _by_index(table: dict[Any, Any], shape: tuple[int, ...] | None) -> list[Any]:
+    """{s: x} or {(s, a): x} as nested lists. A defaultdict has an entry for every index."""
+    if shape and (default := getattr(table, "default_factory", None)):
+        by_pair = len(shape) == 2 and isinstance(default(), int | float)
+        every = np.ndindex(*shape) if by_pair else range(shape[0])
+        table = {index: default() for index in every} | table
     if table and all(isinstance(key, tuple) and len(key) == 2 for key in table):
         rows: dict[Any, dict[Any, Any]] = {}
         for (row, column), value in table.items():

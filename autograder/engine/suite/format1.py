@@ -40,7 +40,7 @@ def upgraded(node: Any) -> Any:
 
 
 def key_of(call: Call) -> str:
-    if call.keywords:
+    if call.keywords or call.times or call.observed or call.after:
         return ""
     arguments = [
         digest(marshal.dumps(a, 2)) if _is_table(a) and len(a) > 200 else a for a in call.arguments

@@ -1,4 +1,4 @@
-"""Two decorators that join gradescope-utils' seven."""
+"""Decorators that join gradescope-utils' seven."""
 
 import functools
 import inspect
@@ -15,6 +15,18 @@ def cases(*sets: str) -> Callable[[F], F]:
 
     def mark(check: F) -> F:
         vars(check)["__cases__"] = sets
+        return check
+
+    return mark
+
+
+def time_budget(times: float) -> Callable[[F], F]:
+    """Each call may take this many times the reference's slowest. A miss costs only this check."""
+    if not isinstance(times, int | float) or not times >= 2:
+        raise TypeError("@time_budget takes a multiple of 2 or more, as in @time_budget(20)")
+
+    def mark(check: F) -> F:
+        vars(check)["__time_budget__"] = times
         return check
 
     return mark

@@ -13,7 +13,7 @@ import pytest
 
 from autograder.course.layout import MANIFEST, PHASES, Assignment, Phase, load_assignment
 from autograder.engine.calls.context import Context
-from autograder.engine.calls.proxies import REFERENCE, STUDENT, ReferenceProxy, StudentProxy
+from autograder.engine.calls.proxies import Proxy
 from autograder.engine.suite.case import Case
 from autograder.engine.suite.record import Record
 from autograder.engine.suite.reference import Reference, as_student
@@ -21,6 +21,7 @@ from autograder.engine.suite.solution import Solutions
 from autograder.errors import CourseError
 
 OWN_FIXTURES = {"student", "reference", "set_score", "set_leaderboard_value"}
+_PLUGIN = pytest.StashKey["SuitePlugin"]()
 
 
 class Suite:
@@ -30,6 +31,10 @@ class Suite:
         self.assignment, self.phase, self.solutions = assignment, phase, solutions
         self.record = Record(assignment, phase)
         self.reference = Reference(self.record, solutions)
+        self.fetched: dict[str, str] = self.record.about("fetched") or {}  # name to file
+        if solutions and self.reference.in_doubt:
+            self.fetched = solutions.fetched
+        self.proxies = Proxy("student", self.fetched), Proxy("reference", self.fetched)
 
     def cases_for(self, test: Any, wanted: list[str]) -> list[Case]:
         """The sets named by @cases, or else the first set that has the most of `wanted`."""
@@ -61,6 +66,7 @@ class SuitePlugin:
     """Under plain pytest the student is the solution, in this process, beside the debugger."""
 
     def pytest_configure(self, config: pytest.Config) -> None:
+        config.stash[_PLUGIN] = self
         config.pluginmanager.register(sys.modules[__name__])  # for the fixtures below
         config.addinivalue_line("markers", "bellmark_cases(cases): the cases that a test runs")
 
@@ -123,20 +129,26 @@ class SuitePlugin:
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         """unittest's methods take no fixtures, so they get self.student and self.reference."""
         owner: Any = getattr(item, "cls", None)
-        if owner and TestCase in owner.__mro__ and self.suite_at(item.path):
-            owner.student, owner.reference = STUDENT, REFERENCE
+        if owner and TestCase in owner.__mro__ and (suite := self.suite_at(item.path)):
+            owner.student, owner.reference = suite.proxies
 
 
 @pytest.fixture(scope="module")
-def student() -> StudentProxy:
+def student(request: pytest.FixtureRequest) -> Proxy:
     """The submission's functions."""
-    return STUDENT
+    return _suite_of(request).proxies[0]
 
 
 @pytest.fixture(scope="module")
-def reference() -> ReferenceProxy:
+def reference(request: pytest.FixtureRequest) -> Proxy:
     """The solution's functions, and those of its oracles.py."""
-    return REFERENCE
+    return _suite_of(request).proxies[1]
+
+
+def _suite_of(request: pytest.FixtureRequest) -> Suite:
+    if not (suite := request.config.stash[_PLUGIN].suite_at(request.path)):
+        raise CourseError(f"{request.path} is in no assignment's public/ or hidden/ folder.")
+    return suite
 
 
 # The decorators pass the real ones. pytest only has to find something by these names.

@@ -5,6 +5,7 @@ Each line is `[kind, name, value]`, and is parsed only when it is first needed:
     about     format, seed, recipes and solution (the last two are fingerprints)
     case      named by its set
     answer    named by its call's key
+    check     named by the check: the operators that it uses, and the time of its slowest call
     message   named by its mistake's id
     variant   named by the function that it is an answer sheet for
 """
@@ -13,18 +14,20 @@ import functools
 import json
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 from autograder.course.layout import Assignment, Phase
+from autograder.engine.calls.result import Raised, Returned
 from autograder.engine.suite import format1
 from autograder.engine.suite.case import Case
-from autograder.engine.suite.stored import key_of, thaw
+from autograder.engine.suite.stored import key_of, thaw, thaw_result
 from autograder.errors import CourseError
-from autograder.files import digest
 from autograder.sandbox.call import Call
 
+T = TypeVar("T")
 FORMAT = 2
 NO_ANSWER = {"none": True}
 
@@ -53,6 +56,7 @@ class Record:
         self._lines: dict[str, dict[str, list[str]]] = defaultdict(dict)
         self.format = FORMAT
         self._keys: dict[tuple[str, str], str] = {}
+        self._chained: WeakKeyDictionary[Call, str] = WeakKeyDictionary()
         if self.path.exists():
             self._index(self.path.read_text("utf-8-sig", "replace").splitlines())
         self.cases = functools.cache(self._cases)
@@ -81,11 +85,18 @@ class Record:
         except (ValueError, IndexError) as error:
             raise self.error("is damaged") from error
 
-    def thaw(self, node: Any) -> Any:
+    def _thawed(self, thaw: Callable[[Any], T], node: Any) -> T:
         try:
             return thaw(format1.upgraded(node) if self.format == 1 else node)
         except (ValueError, TypeError, AttributeError, zlib.error) as error:
             raise self.error("is damaged") from error
+
+    def result(self, node: Any) -> Returned | Raised:
+        return self._thawed(thaw_result, node)
+
+    def facts_of(self, check: str) -> dict[str, Any]:
+        """What the check did when it graded the solution."""
+        return next(iter(self._values("check", check)), {})
 
     def names(self, kind: str) -> list[str]:
         return list(self._lines[kind])
@@ -94,13 +105,18 @@ class Record:
         return next(iter(self._values("about", name)), None)
 
     def key(self, call: Call) -> str:
-        # A pickle is quick to make but differs between versions, so it only finds the real key.
-        quick = (call.target, digest(call.packed))
-        if quick not in self._keys:
-            if len(self._keys) > 10_000:
-                self._keys.clear()
-            self._keys[quick] = format1.key_of(call) if self.format == 1 else key_of(call)
-        return self._keys[quick]
+        if self.format == 1 or call.after is None:
+            if (quick := (call.identity, call.place)) not in self._keys:
+                if len(self._keys) > 10_000:
+                    self._keys.clear()
+                self._keys[quick] = format1.key_of(call) if self.format == 1 else key_of(call)
+            return self._keys[quick]
+        unkeyed = [call]  # without recursion, as there may be thousands
+        while (before := unkeyed[-1].after) and before not in self._chained:
+            unkeyed.append(before)
+        for each in reversed(unkeyed):
+            self._chained[each] = key_of(each, self._chained[each.after] if each.after else "")
+        return self._chained[call]
 
     def has_answer(self, key: str) -> bool:
         return key in self._lines["answer"]
@@ -110,12 +126,14 @@ class Record:
 
     def _cases(self, case_set: str) -> list[Case]:
         return [
-            Case(c["name"], c["kind"], {n: self.thaw(v) for n, v in c["arguments"].items()})
+            Case(
+                c["name"], c["kind"], {n: self._thawed(thaw, v) for n, v in c["arguments"].items()}
+            )
             for c in self._values("case", case_set)
         ]
 
-    def _answer(self, key: str) -> Any:
-        return self.thaw(self._values("answer", key)[0])
+    def _answer(self, key: str) -> Returned | Raised:
+        return self.result(self._values("answer", key)[0])
 
     def _variants(self, function: str) -> dict[Variant, dict[str, Any]]:
         """Each variant's answers, still frozen, where they differ from the reference's."""

@@ -5,15 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from autograder.engine.calls.result import Answerer, CallFailed, Raised, Result, Returned, returned
+from autograder.engine.calls.context import new_home
+from autograder.engine.calls.in_process import InProcess
+from autograder.engine.calls.result import Answerer, Raised, Result, Returned, returned
 from autograder.engine.suite.expect import NoAnswer
 from autograder.engine.suite.record import NO_ANSWER, Record, Variant
 from autograder.engine.suite.solution import Solution, Solutions, fingerprint
 from autograder.engine.suite.stored import freeze
 from autograder.errors import UsageError
-from autograder.files import digest
-from autograder.sandbox import wire
 from autograder.sandbox.call import Call
+from autograder.sandbox.codecs import CODECS, SCALARS
+from autograder.sandbox.stand_in import StandIn
 
 _CURVE_SPARE_POINTS = 3  # recorded constants beyond those that fix a curve, to test the fit
 
@@ -40,34 +42,27 @@ class Reference:
             return self.solutions.right(call)
         answer = self.record.answer(key)
         if self.solutions and self.in_doubt and key not in self.confirmed:
-            if not agree(returned(self.solutions.right(call)).value, answer):
+            if not agree(self.solutions.right(call), answer):
                 raise self.record.error(f"is stale: {call.target} now answers differently")
             self.confirmed.add(key)
-        return Returned(answer)
+        return _unused(answer)
+
+
+def _unused(result: Returned | Raised) -> Result:
+    """A recorded exception is raised many times, and would gather the frames of them all."""
+    return Raised(result.error.with_traceback(None)) if isinstance(result, Raised) else result
 
 
 def as_student(solution: Solution) -> Answerer:
-    """Its results take the form of a worker's, so that checks see what they would in grading."""
-
-    def answer(call: Call) -> Result:
-        result = solution(call)
-        if isinstance(result, Returned):
-            return Returned(*wire.decode(wire.encode([result.value, result.logs])))
-        if isinstance(result, Raised) and not isinstance(result.error, UsageError):
-            failure = CallFailed(message := f"It raised {result.error!r}")
-            failure.__cause__ = result.error
-            return Raised(failure, "error", message)
-        return result
-
-    return answer
+    return InProcess(solution, new_home("student"))
 
 
 @functools.lru_cache(maxsize=256)
 def live_mistake(solution: Solution) -> Answerer:
-    known: dict[tuple[str, str], Returned | None] = {}  # a class makes the same mistake many times
+    known: dict[str, Returned | None] = {}  # a class makes the same mistake many times
 
     def answer(call: Call) -> Result:
-        if (key := (call.target, digest(call.packed))) not in known:
+        if (key := call.identity) not in known:
             known[key] = result if isinstance(result := solution(call), Returned) else None
         return (known.pop(key) if call.live else known[key]) or Raised(NoAnswer())
 
@@ -82,8 +77,8 @@ def recorded_mistake(record: Record, function: str, variant: Variant) -> Answere
         if call.live or not record.has_answer(key := record.key(call)):
             return Raised(NotRecorded())
         if key not in sheet:
-            return Returned(record.answer(key))
-        return Raised(NoAnswer()) if sheet[key] == NO_ANSWER else Returned(record.thaw(sheet[key]))
+            return _unused(record.answer(key))
+        return Raised(NoAnswer()) if sheet[key] == NO_ANSWER else record.result(sheet[key])
 
     if variant in sheets:
         return functools.partial(look_up, sheets[variant])
@@ -112,14 +107,23 @@ def _on_curve(points: dict[Any, Any], x: Any) -> Any:
 
 
 def agree(first: Any, second: Any, tolerance: float = 1e-7) -> bool:
-    """Equal but for the last digits, which differ between machines."""
+    """Equal but for the last digits, which differ between machines. Results, or values."""
+    if isinstance(first, Raised) or isinstance(second, Raised):
+        if isinstance(first, Raised) and isinstance(first.error, UsageError):
+            raise first.error
+        return type(first) is type(second) and type(first.error) is type(second.error)
+    if isinstance(first, Returned):
+        return agree(first.value, second.value, tolerance)
     if isinstance(first, list | tuple) and isinstance(second, list | tuple):
         pairs = zip(first, second, strict=False)
         return len(first) == len(second) and all(agree(a, b, tolerance) for a, b in pairs)
-    if isinstance(first, dict) and isinstance(second, dict):
-        return agree(list(first.items()), list(second.items()), tolerance)
-    if all(isinstance(value, np.ndarray | np.generic | float) for value in (first, second)):
+    if all(type(value) in (np.ndarray, float) for value in (first, second)):
         return np.shape(first) == np.shape(second) and bool(
             np.allclose(first, second, tolerance, tolerance, equal_nan=True)
         )
+    if issubclass(type(first), StandIn):
+        return issubclass(type(second), StandIn) and first._number == second._number
+    if type(first) is type(second) and type(first) not in SCALARS:
+        for codec in (codec for codec in CODECS if codec.fits(first)):
+            return agree(list(codec.parts(first)), list(codec.parts(second)), tolerance)
     return bool(freeze(first) == freeze(second))

@@ -25,7 +25,9 @@ from autograder.engine.suite.errors import broken_suite, unknown_argument
 from autograder.engine.suite.plugin import Suite, SuitePlugin
 from autograder.engine.suite.solution import Solutions
 from autograder.errors import CourseError, UsageError
+from autograder.sandbox.call import Call
 from autograder.sandbox.client import OutOfTime, WorkerFault
+from autograder.sandbox.objects import FORGET
 
 T = TypeVar("T")
 Until = Callable[[Trial], bool]
@@ -85,6 +87,8 @@ class Session(SuitePlugin, Generic[T]):
         """A trial for each of its cases, or up to the first that `until` accepts."""
         self._check, self._answerers, self._until = check, (student, reference), until
         self._trials: list[Trial] = []
+        self._outer: Context | None = None
+        self._kept = 0  # the student's objects below this number are the fixtures'
         # With no next item, pytest tears every fixture down, so none outlives a submission.
         for item, following in zip(check.items, [*check.items[1:], None], strict=True):
             self._run_item(item, following)
@@ -97,10 +101,13 @@ class Session(SuitePlugin, Generic[T]):
         return self._trials
 
     def _run_item(self, item: pytest.Function, following: pytest.Function | None) -> None:
-        self._context = Context(*self._answerers)  # for fixtures, and all that pytest runs itself
+        # For fixtures, and all that pytest runs itself. An object may serve the next item too.
+        name = f"{self._check.name} {self._check.items.index(item)}"
+        self._context = Context(*self._answerers, name, self._outer)
         self._ran_unittest = False
         self._failed: Trial | None = None
         item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+        self._outer = self._context
         if self._failed or self._ran_unittest:
             self._add(conclude(self._check, self._context, None))
 
@@ -135,6 +142,7 @@ class Session(SuitePlugin, Generic[T]):
         """pytest's unittest runner reads these options of the debugging plugin, which is off."""
         parser.addoption("--trace", action="store_true")
         parser.addoption("--pdb", action="store_true", dest="usepdb")
+        parser.addoption("--tb", dest="tbstyle", default="no")  # nobody reads its tracebacks
 
     @pytest.hookimpl(wrapper=True)
     def pytest_load_initial_conftests(self) -> Generator[None, Any, Any]:
@@ -178,17 +186,21 @@ class Session(SuitePlugin, Generic[T]):
         parameters = _parameters(pyfuncitem.function)
         given = {name: value for name, value in pyfuncitem.funcargs.items() if name in parameters}
         mark = pyfuncitem.get_closest_marker("bellmark_cases")
-        cases, fields = mark.args if mark else ([None], [])
+        fields = mark.args[1] if mark else []
         # Diagnosis runs a check again on other answers. It cannot redo these parts of one.
         repeatable = not self._context.calls and "subtests" not in parameters
-        for case in cases:
+        for case in cases_of(pyfuncitem):
             if self._error or (self._trials and self._until(self._trials[-1])):
                 break
-            own = {name: case.arguments[name] for name in fields if name in parameters}
-            run = functools.partial(pyfuncitem.obj, **given | own)
-            context = Context(*self._answerers) if repeatable else self._context
+            taken = [name for name in fields if name in parameters]
+            run = functools.partial(_run_case, pyfuncitem.obj, given, case, taken)
+            outer = self._context
+            self._kept = max([self._kept, *(number + 1 for number in outer.objects)])
+            context = Context(*self._answerers, f"{outer.name} {case.name if case else ''}", outer)
             error = attempt(run, context)
             self._add(conclude(self._check, context, error, case, run if repeatable else None))
+            if context.objects and self._trials[-1].outcome == "passed":
+                context.student(Call(FORGET, (self._kept,)))
         return True
 
     @pytest.hookimpl(wrapper=True)
@@ -209,6 +221,15 @@ class Session(SuitePlugin, Generic[T]):
         elif call.when == "call" and isinstance(item.instance, TestCase):
             self._ran_unittest = True
         return report
+
+
+def cases_of(item: pytest.Function) -> list[Case | None]:
+    mark = item.get_closest_marker("bellmark_cases")
+    return list(mark.args[0]) if mark else [None]
+
+
+def _run_case(test: Any, fixtures: dict[str, Any], case: Case | None, names: list[str]) -> Any:
+    return test(**fixtures | (case.given(names) if case else {}))
 
 
 @functools.cache

@@ -1,11 +1,10 @@
 """The reference, loaded into the grader: as written, or with a known mistake put in."""
 
+import ast
 import builtins
 import contextlib
 import functools
 import inspect
-import signal
-import threading
 import traceback
 from collections.abc import Callable, Iterator
 from importlib.util import decode_source
@@ -13,19 +12,19 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-import numpy as np
-
 from autograder.course.layout import Assignment
-from autograder.engine.calls.result import Raised, Result, Returned
+from autograder.engine.calls.context import REFERENCE_HOME
+from autograder.engine.calls.in_process import InProcess
+from autograder.engine.calls.result import Result
 from autograder.engine.suite.overrides import Override, overrides_in, parse_file
 from autograder.engine.suite.record import Variant
 from autograder.errors import CourseError
 from autograder.files import digest
 from autograder.sandbox.call import Call
+from autograder.sandbox.statements import names_set_by
 
 # Staff-only functions that checks may ask `reference` for. Each takes the solution first.
 ORACLES = "oracles"
-_ORACLE = 10  # time limits that one may take, as it may call the solution many times
 
 
 def fingerprint(paths: list[Path]) -> str:
@@ -37,8 +36,10 @@ class Solution:
     """The solution's modules, in a namespace of their own. Attributes are their functions."""
 
     def __init__(self, assignment: Assignment, sources: dict[str, str]) -> None:
-        self._assignment, self._folder, self._sources = assignment, assignment.solution, sources
-        self._graded = [file.removesuffix(".py") for file in assignment.manifest.files]
+        self.assignment, self._folder, self._sources = assignment, assignment.solution, sources
+        files = assignment.manifest.files  # one that lists only itself is a script
+        self._graded = [file.removesuffix(".py") for file in files if files[file] != [file]]
+        self._as_reference = InProcess(self, REFERENCE_HOME)
         self._modules: dict[str, ModuleType] = {}
         self._builtins = vars(builtins) | {"__import__": self._import}
 
@@ -70,26 +71,15 @@ class Solution:
 
     def __call__(self, call: Call) -> Result:
         """Answers in this process, on copies of the arguments."""
-        function, manifest = getattr(self, call.target), self._assignment.manifest
-        seconds = manifest.limits.cpu_seconds * (
-            1 if call.target in manifest.functions else _ORACLE
-        )
-        try:
-            with _time_limit(seconds), np.errstate(all="ignore"):  # a mistake may well diverge
-                return Returned(*call.perform(function, []))
-        except _TooSlow:
-            return Raised(
-                CourseError(
-                    f"{call.target} in {self._folder} did not finish within {seconds:g} s of CPU "
-                    "time. Mend its loop, use smaller cases, or raise limits.cpu_seconds."
-                )
-            )
-        except Exception as error:
-            return Raised(error)
+        return self._as_reference(call)
+
+    def write_to(self, folder: Path) -> None:
+        for name, text in self._sources.items():
+            (folder / f"{name}.py").write_text(text, "utf-8")
 
     def plugged(self, functions: dict[str, Callable[..., Any]]) -> "Solution":
         """A fresh copy in which these functions stand in for its own."""
-        copy = Solution(self._assignment, self._sources)
+        copy = Solution(self.assignment, self._sources)
         for names in (vars(copy._module(module)) for module in self._graded):
             names.update({name: f for name, f in functions.items() if name in names})
         return copy
@@ -104,28 +94,6 @@ class Solution:
             yield
         finally:
             names.update(originals)
-
-
-class _TooSlow(BaseException):
-    """Which the solution's own `except Exception` must not catch."""
-
-
-def _ring(*_: Any) -> None:
-    raise _TooSlow
-
-
-@contextlib.contextmanager
-def _time_limit(seconds: float) -> Iterator[None]:
-    """Windows has no such timer."""
-    if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
-        yield
-        return
-    signal.signal(signal.SIGPROF, _ring)
-    signal.setitimer(signal.ITIMER_PROF, seconds, 0.1)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 @functools.lru_cache(maxsize=512)
@@ -154,6 +122,18 @@ class Solutions:
             if not (self.folder / file).exists():
                 parse_file(self.folder / file)
         return {path.stem: decode_source(path.read_bytes()) for path in self.paths}
+
+    @functools.cached_property
+    def fetched(self) -> dict[str, str]:
+        """The file of each class, and of each variable that the manifest lists."""
+        found: dict[str, str] = {}
+        for file, listed in self.manifest.files.items():
+            for statement in parse_file(self.folder / file).body:
+                is_class = isinstance(statement, ast.ClassDef)
+                if not isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
+                    names = names_set_by(statement)
+                    found |= {n: file for n in names if n in listed or (is_class and n[0] != "_")}
+        return found
 
     @functools.cached_property
     def right(self) -> Solution:

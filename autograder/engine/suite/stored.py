@@ -7,10 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from autograder.engine.calls.context import REFERENCE_HOME
+from autograder.engine.calls.result import Raised, Returned
 from autograder.errors import CourseError
 from autograder.files import digest
 from autograder.sandbox.call import Call
-from autograder.sandbox.codecs import Reader, Writer
+from autograder.sandbox.codecs import ENVIRONMENT, Reader, Writer
+from autograder.sandbox.stand_in import StandIn
 
 
 class _RecordWriter(Writer):
@@ -18,10 +21,11 @@ class _RecordWriter(Writer):
         return base64.b64encode(zlib.compress(data)).decode()
 
     def other(self, value: Any) -> Any:
+        if ENVIRONMENT.fits(value) and not value.spec.additional_wrappers:
+            return {ENVIRONMENT.tag: self.write_all(ENVIRONMENT.parts(value))}
         raise CourseError(
-            f"A case or an answer holds a {type(value).__module__}.{type(value).__qualname__}, "
-            "which cannot be stored. Use numbers, text, lists, tuples, sets, dicts, arrays, or the "
-            "types of autograder.rl."
+            f"A case holds a {type(value).__module__}.{type(value).__qualname__}, which cannot be "
+            "stored. Store the plain data that it is made from, and make it in the check."
         )
 
     def write(self, value: Any) -> Any:
@@ -39,6 +43,15 @@ class _RoughWriter(_RecordWriter):
 
 
 class _KeyWriter(_RecordWriter):
+    needs_place = False  # an argument, such as a callback, is known only by where it was passed
+
+    def other(self, value: Any) -> Any:
+        self.needs_place = True
+        return {"other": type(value).__name__}
+
+    def foreign(self, value: StandIn) -> Any:
+        return {"object": value._number}
+
     def store(self, data: bytes) -> str:
         return digest(data)
 
@@ -62,6 +75,24 @@ def thaw(node: Any) -> Any:
     return _RecordReader().read(node)
 
 
-def key_of(call: Call) -> str:
-    text = json.dumps(_KeyWriter().write([call.arguments, dict(sorted(call.keywords.items()))]))
-    return f"{call.target}:{digest(text.encode())}"
+def freeze_result(result: Returned | Raised, rough: bool = False) -> Any:
+    return (
+        {"raised": freeze(result.error)}
+        if isinstance(result, Raised)
+        else freeze(result.value, rough)
+    )
+
+
+def thaw_result(node: Any) -> Returned | Raised:
+    reader = _RecordReader(REFERENCE_HOME)
+    if type(node) is dict and "raised" in node:
+        return Raised(reader.read(node["raised"]))
+    return Returned(reader.read(node), objects=reader.numbers)
+
+
+def key_of(call: Call, earlier: str = "") -> str:
+    """`earlier` is the key of the call before, where objects make that matter."""
+    writer = _KeyWriter()
+    parts = [writer.write([call.arguments, dict(sorted(call.keywords.items()))])]
+    parts += filter(None, [call.times, call.observed, earlier, call.place * writer.needs_place])
+    return f"{call.target}:{digest(json.dumps(parts).encode())}"

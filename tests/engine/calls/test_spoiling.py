@@ -275,7 +275,7 @@ def test_a_crash_on_windows_is_called_a_crash():
     from autograder.engine.calls.replies import from_end
     from autograder.sandbox.client import WorkerGone
 
-    assert "stack overflow" in from_end(WorkerGone("exit", 0xC00000FD), Limits()).message
+    assert "stack overflow" in from_end(WorkerGone("exit", 0xC00000FD), Limits(), 3).message
 
 
 def test_a_sleeper_is_noticed_where_every_process_is_said_to_be_running(monkeypatch):

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Iterable
 from datetime import date, datetime, time, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -13,7 +14,8 @@ _CLOCK = re.compile(
     r"(Z|UTC|[+-]\d\d(?::?\d\d)?)?$",
     re.IGNORECASE,
 )
-_ORDERS = ("%Y %m %d", "%m %d %Y", "%d %m %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", re.IGNORECASE)
+_WITH_YEAR_LAST = ("%m %d", "%d %m", "%d %b", "%d %B", "%b %d", "%B %d")
 _EXAMPLE = "2025-05-20 23:59 -07:00"
 
 
@@ -27,11 +29,20 @@ def zone_named(name: str) -> tzinfo:
         ) from None
 
 
-def read_moment(text: str, zone: tzinfo | None, place: str) -> datetime:
+def order_of(texts: Iterable[str]) -> str | None:
+    """The order of day and month in a file, if the dates that can be read just one way agree."""
+    readings = (_readings(text) for text in texts)
+    orders = {order for found in readings if len(found) == 1 for order in found}
+    orders &= {"%m %d", "%d %m"}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def read_moment(text: str, zone: tzinfo | None, place: str, order: str | None = None) -> datetime:
     """A date alone means the end of that day. `place` says where the text stands."""
     text = " ".join(text.split())
     clock = _CLOCK.search(text)
-    days = _readings(text[: clock.start()] if clock else text)
+    readings = _readings(text)
+    days = {readings[order]} if order in readings else set(readings.values())
     if len(days) > 1:
         options = " or ".join(map(str, sorted(days)))
         raise UsageError(f"{place}: {text!r} could be {options}. Write the year first.")
@@ -49,13 +60,19 @@ def read_moment(text: str, zone: tzinfo | None, place: str) -> datetime:
     return moment.replace(tzinfo=moment.tzinfo or zone)
 
 
-def _readings(text: str) -> set[date]:
-    words = " ".join(re.findall(r"[^-/., ]+", text))
-    days = set()
-    for order in _ORDERS:
+def _readings(text: str) -> dict[str | None, date]:
+    """Each day that the text could mean, by the order of its parts."""
+    text = _WEEKDAY.sub("", _CLOCK.sub("", " ".join(text.split())))
+    words = " ".join(re.findall(r"[^-/., ]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text)))
+    forms = [(order, f"{order} {year}") for order in _WITH_YEAR_LAST for year in ("%Y", "%y")]
+    forms.append(("year first", "%Y %m %d"))
+    if re.match(r"\d\d-\d\d-", text):  # with dashes, a short year may come first or last
+        forms.append(("year first", "%y %m %d"))
+    days: dict[str | None, date] = {}
+    for order, form in forms:
         with contextlib.suppress(ValueError):
-            days.add(datetime.strptime(words, order).date())
-    return {day for day in days if 1970 <= day.year < 3000}
+            days[order] = datetime.strptime(words, form).date()
+    return {order: day for order, day in days.items() if 1970 <= day.year < 3000}
 
 
 def _time_of(clock: re.Match[str]) -> time:

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import stat
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -12,7 +13,12 @@ from autograder.engine.submission.file_tree import FileTree, folder_tree, member
 from autograder.errors import UsageError
 
 _LITTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
+_CODE = (".py", ".py.txt", ".ipynb")
 _NAME_IS_UTF8 = 0x800
+
+
+def is_code_name(name: str) -> bool:
+    return name.lower().endswith(_CODE)
 
 
 def _is_litter(name: str) -> bool:
@@ -30,7 +36,7 @@ class OnDisk:
 
     @property
     def is_folder(self) -> bool:
-        return os.path.isdir(self.path) and not os.path.islink(self.path)
+        return stat.S_ISDIR(self.path.lstat().st_mode)
 
     def children(self) -> list["Item"]:
         paths = sorted(p for p in self.path.iterdir() if p != self.ignored)
@@ -44,7 +50,7 @@ class OnDisk:
         if self.is_folder:
             return folder_tree(self.path)
         tree = FileTree()
-        if self.path.is_symlink() or not self.path.is_file():
+        if not stat.S_ISREG(self.path.lstat().st_mode):
             tree.note(f"{self.name} is a link or a special file, and was refused.")
         else:
             tree.add(PurePosixPath(name or self.name), self.open)
@@ -74,7 +80,8 @@ class InZip:
 
     def tree(self, name: str | None = None) -> FileTree:
         members = self.members if self.is_folder else [(name or self.name, self.members[-1][1])]
-        return members_tree(_opened(self.archive, os.getpid()), members)
+        inside = [(path, member) for path, member in members if path]  # not the folder's own entry
+        return members_tree(_opened(self.archive, os.getpid()), inside)
 
 
 Item = OnDisk | InZip
@@ -86,7 +93,7 @@ def _opened(path: Path, process: int) -> zipfile.ZipFile:
     return zipfile.ZipFile(path)
 
 
-def open_shelf(path: Path, output: Path) -> tuple[Item, list[str]]:
+def open_export(path: Path, output: Path) -> tuple[Item, list[str]]:
     """The export's top folder, and a warning for each entry that was refused."""
     if path.is_dir():
         return OnDisk(path.resolve(), output.resolve()), []
@@ -94,6 +101,8 @@ def open_shelf(path: Path, output: Path) -> tuple[Item, list[str]]:
         raise UsageError(f"There is no {path}. Give the export's zip or folder.")
     try:
         archive = _opened(path.resolve(), os.getpid())
+    except OSError:
+        raise
     except Exception as error:  # a damaged zip fails in many ways
         raise UsageError(
             f"{path} is not a readable zip ({error}). Download it again, or give its folder."

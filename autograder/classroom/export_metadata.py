@@ -6,14 +6,15 @@ as a stream of events, and the bulk is passed over. Scalars stay text, so an id 
 
 import base64
 import math
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import IO, Any
 
 import yaml
 
-from autograder.classroom.entries import Entry, one_line
+from autograder.classroom.entries import Entry, Facts, one_line
 from autograder.classroom.export_files import Item
 from autograder.classroom.gradescope_metadata import value_at
 from autograder.classroom.rules import parse_time
@@ -32,14 +33,11 @@ def read_metadata(file: Item) -> dict[str, Any]:
     advice = "Export the submissions again, or remove that file to grade without names."
     try:
         with file.open() as stream:
-            events = yaml.parse(stream, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-            document = _Reader(events).document()
-    except (yaml.YAMLError, OSError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+            events = yaml.parse(_Joined(stream), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+            return _Reader(events).submissions()
+    except (yaml.YAMLError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         reason = one_line(" ".join(str(error).split()))
         raise UsageError(f"{METADATA} cannot be read: {reason}. {advice}") from error
-    if not isinstance(document, dict):
-        raise UsageError(f"{METADATA} does not list submissions. {advice}")
-    return document
 
 
 def described(name: str, facts: Any, files: Callable[[], FileTree]) -> Entry:
@@ -49,10 +47,9 @@ def described(name: str, facts: Any, files: Callable[[], FileTree]) -> Entry:
         for submitter in (submitters if isinstance(submitters, list) else [])
     ]
     recorded = value_at(facts, "results", "extra_data")
-    return Entry(
+    known = Facts(
         name,
         students or [Student("")],
-        files,
         # Rails may write a time as an object that holds it.
         submitted=parse_time(_text(facts, "created_at") or _text(facts, "created_at", "utc")),
         old_score=_number(_text(facts, "score")),
@@ -60,6 +57,7 @@ def described(name: str, facts: Any, files: Callable[[], FileTree]) -> Entry:
         rate_limited=_text(recorded, "rate_limited").lower() == "true",
         notes=[] if students else [f"{METADATA} does not say whose this is."],
     )
+    return Entry(known, files)
 
 
 def _text(node: Any, *keys: str) -> str:
@@ -74,14 +72,36 @@ def _number(text: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
+class _Joined:
+    """The stream without the line `...` that Ruby puts after an entry that ends in a `|+` block.
+
+    It ends the document, and YAML allows no entry after it.
+    """
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+
+    def read(self, size: int = -1, /) -> bytes:
+        lines = self._stream.read(size) + self._stream.readline()
+        return re.sub(rb"\n\.\.\.(?=\s|$)", b"\n#", b"\n" + lines)[1:]
+
+
 class _Reader:
     def __init__(self, events: Iterator[Any]) -> None:
         self._events = events
         self._anchors: dict[str, Any] = {}
 
-    def document(self) -> Any:
-        first = next((e for e in self._events if isinstance(e, yaml.NodeEvent)), None)
-        return first and self._node(first, 0)
+    def submissions(self) -> dict[str, Any]:
+        """Those of every document in the stream."""
+        found: dict[str, Any] = {}
+        for event in self._events:
+            if isinstance(event, yaml.MappingStartEvent):
+                self._mapping(0, found)
+            elif isinstance(event, yaml.NodeEvent) and self._node(event, 0) is not None:
+                raise ValueError("it holds something other than submissions")
+        if not found:
+            raise ValueError("it lists no submissions")
+        return found
 
     def _node(self, event: Any, depth: int) -> Any:
         if depth > MAX_DEPTH:
@@ -94,13 +114,12 @@ class _Reader:
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self._node(item, depth + 1) for item in self._members()]
         else:
-            value = self._mapping(depth)
+            value = self._mapping(depth, {})
         if event.anchor:
             self._anchors[event.anchor] = value
         return value
 
-    def _mapping(self, depth: int) -> dict[str, Any]:
-        mapping = {}
+    def _mapping(self, depth: int, mapping: dict[str, Any]) -> dict[str, Any]:
         for event in self._members():
             key = self._node(event, depth + 1)
             key = key.removeprefix(":") if isinstance(key, str) else ""

@@ -5,10 +5,11 @@ import io
 import re
 from collections.abc import Iterable
 
-from autograder.reporting.class_results import ClassResults, Standing, Student, figure
+from autograder.classroom.people import plain_id
+from autograder.reporting.class_results import ClassResults, Student, figure
 
 _BEFORE = ("submission", "name", "email", "sid", "raw_score", "score", "max_score")
-_AFTER = ("mistakes", "late_days", "old_score", "notes")
+_AFTER = ("mistakes", "late_days", "old_score", "notes", "adjustment", "attention")
 _CANVAS = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
 _MAX_CELL = 32_000  # Excel breaks the row at 32,767 characters
 # Where Excel is set to split lines at semicolons, a cell starts after each of those too.
@@ -27,6 +28,7 @@ def grades_csv(results: ClassResults) -> bytes:
             *map(standing.marks.points.get, functions),
             " ".join(standing.marks.mistakes), standing.late_days, standing.old_score,
             " ".join(" ".join(standing.notes).split()),
+            standing.adjustment, " ".join(standing.attention),
         ]
         for standing in results.standings
         for student in standing.students
@@ -36,16 +38,12 @@ def grades_csv(results: ClassResults) -> bytes:
 
 
 def canvas_scores(results: ClassResults) -> dict[Student, float | None]:
-    """Those that are safe to import: of a student with an id, and with one final score."""
-    theirs: dict[Student, list[Standing]] = {}
+    """Those that are safe to import."""
+    scores: dict[Student, float | None] = {}
     for standing in results.standings:
-        for student in standing.students:
-            theirs.setdefault(student, []).append(standing)
-    return {
-        student: standing.score
-        for student, (standing, *others) in theirs.items()
-        if student.sid and standing.settled and not others
-    }
+        members = {plain_id(s.sid): s for s in standing.students}  # one may be listed twice
+        scores |= {s: standing.score for s in members.values() if not standing.held_back(s)}
+    return scores
 
 
 def canvas_csv(title: str, scores: dict[Student, float | None]) -> bytes:

@@ -1,3 +1,4 @@
+import io
 import os
 import sys
 import unicodedata
@@ -42,6 +43,11 @@ def export_of(request, tmp_path):
         (["class/ann.py", "class/bob.py"], None),
         (["hw/ann/sums.py", "hw/bob/sums.py", "hw/sums.py"], ["ann", "bob", "sums.py"]),
         (["ann_2025_05_hw.zip", "bob_2025_05_hw.zip"], None),
+        (["ann_2025_05_hw.zip"], None),
+        (["ann_2025_11_hw.zip", "bob_2024_12_hw.zip"], None),
+        (["ann_20250520_2359_hw.zip", "bob_20250519_1100_hw.zip"], None),
+        (["ann_188_1001_hw.zip", "bob_188_1002_hw.zip"], None),
+        (["ann/sums.py", "cy_2025_11_hw.zip"], ["ann", "cy_2025_11_hw.zip"]),
         (["hw_1_2_ann.zip", "hw_1_2_bob.zip"], None),
         (["ann/sums.py", "bob/sums.py", "cy_2025_05_hw.zip"], ["ann", "bob", "cy_2025_05_hw.zip"]),
     ],
@@ -64,12 +70,12 @@ def test_a_gradescope_export_drops_nobody(export_of):
         Student("Zoë Ng", "zoë@example.edu", "0010"),
         Student("Bob", "bob@example.edu", "0011"),
     ]
-    assert group.submitted == datetime(2025, 5, 20, 12, 0, 0, 746365, timezone.utc)
+    assert group.facts.submitted == datetime(2025, 5, 20, 12, 0, 0, 746365, timezone.utc)
     with pytest.raises(Refused, match="holds no files"):
         absent.files()
-    assert again.notes == ["Cy has another submission in this export."]
+    assert again.students == [Student("Cy", "cy@example.edu", "0020")]
     assert (contents(unlisted), unlisted.students) == ({"sums.py": "4"}, [Student("")])
-    assert "whose" in unlisted.notes[0]
+    assert "whose" in unlisted.facts.notes[0]
 
 
 def test_metadata_is_read_as_ruby_writes_it(export_of):
@@ -89,12 +95,25 @@ submission_1:
 submission_2: {":score": .nan, ":submitters": 3, ":results": []}
 """.replace("\n", "\r\n")
     first, second = export_of({"submission_metadata.yml": metadata}).entries
+    first, second = first.facts, second.facts
     assert first.students == [Student("Zoë", "", "0123"), Student("No")]
     assert (first.old_score, first.submitted.day, first.rate_limited) == (7.5, 27, False)
     assert (second.old_score, second.submitted) == (None, None)
 
 
-@pytest.mark.parametrize("metadata", ["", "- a", "a: [", b"a: \xff", "a: 1\na: 2", "[" * 500])
+@pytest.mark.parametrize("between", ["...\n", "...\n---\n", "---\n", "...\r\n"])
+def test_metadata_goes_on_after_the_end_of_a_document(export_of, between):
+    kept_lines = ":results:\n  output: |+\n    ...\n" + "    long\n" * 3000
+    metadata = between.join(listed(n, f"S{n}", more=kept_lines) for n in range(3)) + between
+    entries = export_of({"submission_metadata.yml": metadata}).entries
+    assert [(e.students[0].sid, e.facts.submitted.day) for e in entries] == [
+        ("0000", 20), ("0010", 20), ("0020", 20),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "metadata", ["", "a: 1\n...\na: 2", "- a", "a: [", b"a: \xff", "a: 1\na: 2", "[" * 500]
+)
 def test_unreadable_metadata_is_named(export_of, metadata):
     with pytest.raises(UsageError, match=r"submission_metadata\.yml .* Export the submissions"):
         export_of({"submission_metadata.yml": metadata, "submission_1/sums.py": ""})
@@ -114,7 +133,7 @@ def test_canvas_files_are_sorted_by_student(export_of):
             "stray.py": "stray",
         }
     )
-    found = {e.name: (e.students[0].sid, e.marked_late, contents(e)) for e in export.entries}
+    found = {e.name: (e.students[0].sid, e.facts.marked_late, contents(e)) for e in export.entries}
     assert found == {
         "o_brien_zoë_4711": ("4711", True, {"sums.py": "new", "my_tools.py": "tools"}),
         "team_2_4712": ("4712", False, {"part-1.py": "one", "part.py": "two"}),
@@ -123,6 +142,80 @@ def test_canvas_files_are_sorted_by_student(export_of):
         "anon_x7Kq2": ("", True, {"sums.py": "anonymous"}),
         "stray.py": ("", None, {"stray.py": "stray"}),
     }
+
+
+def zipped(files):
+    return write_zip(io.BytesIO(), files).getvalue()
+
+
+UUID = "3f2b8c1e-7a4d-4e0b-9c55-0d1e2f3a4b5c"
+NOTEBOOK = "work.ipynb"
+
+
+@pytest.mark.parametrize(
+    ("uploads", "graded", "left_out"),
+    [
+        (
+            {"sums.py": "a", "20231234_notes.py": "b"},
+            {"sums.py": "a", "20231234_notes.py": "b"},
+            "",
+        ),
+        ({"1_2_3_sums.py": "a"}, {"1_2_3_sums.py": "a"}, ""),
+        ({"sums.py": "a", f"tools-{UUID}.py": "b"}, {"sums.py": "a", "tools.py": "b"}, ""),
+        ({"sums-7.py": "old", f"sums-{UUID}.py": "new"}, {"sums.py": "new"}, "sums-7.py"),
+        ({"data-1.csv": "a"}, {"data.csv": "a", "data-1.csv": "a"}, ""),
+        ({"sums.py": "old", "hw.zip": {"hw/sums.py": "new"}}, {"sums.py": "new"}, "sums.py"),
+        ({"sums.py": "old", "hw.zip": {NOTEBOOK: "new"}}, {NOTEBOOK: "new"}, "sums.py"),
+        ({NOTEBOOK: "old", "hw.zip": {"sums.py": "new"}}, {"sums.py": "new"}, NOTEBOOK),
+        ({"b.zip": {"sums.py": "old"}, "a.zip": {"sums.py": "new"}}, {"sums.py": "new"}, "b.zip"),
+        (
+            {"hw.zip": {"hw/sums.py": "old", "hw/tools.py": "b"}, "sums.py": "new"},
+            {"sums.py": "new", "tools.py": "b"},
+            "hw.zip",
+        ),
+        ({"sums.py": "a", "plots.zip": {"p.png": "b"}}, {"sums.py": "a", "p.png": "b"}, ""),
+    ],
+)
+def test_of_a_canvas_students_uploads_the_newest_is_graded(export_of, uploads, graded, left_out):
+    files = {
+        f"leeann_4711_{number}_{name}": zipped(content) if name.endswith(".zip") else content
+        for number, (name, content) in enumerate(uploads.items(), 99999)
+    }
+    (entry,) = export_of(files).entries
+    assert (entry.students[0].sid, contents(entry)) == ("4711", graded)
+    assert [note.split()[-1] for note in entry.files().notes] == [f"{left_out}."] * bool(left_out)
+
+
+def test_older_work_does_not_stand_in_for_a_damaged_canvas_zip(export_of):
+    (entry,) = export_of({"lee_4711_901_sums.py": "old", "lee_4711_902_hw.zip": "?"}).entries
+    with pytest.raises(Refused, match="not a readable zip"):
+        entry.files()
+
+
+def test_a_canvas_id_under_two_spellings_is_still_an_id(export_of):
+    export = export_of({"leeann_4711_901_sums.py": "", "leeanne_4711_902_sums.py": ""})
+    assert [entry.students[0].canvas_id for entry in export.entries] == ["4711", "4711"]
+
+
+@pytest.mark.parametrize(
+    ("inner", "beside"),
+    [
+        (["x/submission_metadata.yml", "x/submission_1/sums.py"], []),
+        (["x/submission_metadata.yml", "x/submission_1/sums.py"], ["ann/sums.py", "bob/sums.py"]),
+        (["ann_4711_901_sums.py", "bob_4712_902_sums.py"], ["README.md"]),
+        (["ann_4711_901_sums.py", "bob_4712_902_sums.py"], ["cy/sums.py"]),
+        (["hw/ann/sums.py", "hw/bob/sums.py"], []),
+        (["ann.zip", "bob.zip"], []),
+    ],
+)
+def test_an_export_inside_another_is_not_one_student(export_of, inner, beside):
+    with pytest.raises(UsageError, match=r"inner\.zip, in .* holds a whole class"):
+        export_of({"inner.zip": zipped(dict.fromkeys(inner, ""))} | dict.fromkeys(beside, ""))
+
+
+def test_drafts_in_a_students_zip_are_no_class(export_of):
+    files = {"ann.zip": zipped({"v1/sums.py": "", "v2/sums.py": ""}), "bob/sums.py": ""}
+    assert [entry.name for entry in export_of(files).entries] == ["ann.zip", "bob"]
 
 
 def test_unsafe_entries_are_refused_by_name(tmp_path):

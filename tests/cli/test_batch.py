@@ -51,6 +51,7 @@ def test_mdp_results_are_those_of_grade_local(tmp_path):
     assert [(row["score"], row["extra_data"]) for row in kept["tests"]] == [
         (row["score"], row["extra_data"]) for row in alone.results["tests"]
     ]
+    assert bob_row["attention"] == ""
     assert "argmax tells you which" in (tmp_path / "out" / "report.html").read_text("utf-8")
 
 
@@ -68,6 +69,7 @@ def test_every_submission_gets_a_row_and_costs_only_itself(course, tmp_path):
             "peeks/sums.py": code(halve=peek),
             "spoils/sums.py": code(halve=spoil),
             "huge/sums.py": RIGHT + "#" * 2_000_000,
+            "blank/sums.py": "\n",
             "damaged.zip": "no zip",
             "=1+1/sums.py": RIGHT,
             "notes.txt": "from the TA",
@@ -82,7 +84,7 @@ def test_every_submission_gets_a_row_and_costs_only_itself(course, tmp_path):
     assert run.scores == (
         dict.fromkeys(["right", "'=1+1", "Zoë"], "10")
         | dict.fromkeys(["loops", "exits", "greedy", "peeks", "spoils"], "5")
-        | dict.fromkeys(["huge", "damaged", "empty", "link"], "0")
+        | dict.fromkeys(["huge", "damaged", "empty", "blank", "link"], "0")
     )
     for name, why in {
         "loops": "Too slow: halve", "exits": "Crashed: halve", "huge": "sums.py is larger",
@@ -90,6 +92,11 @@ def test_every_submission_gets_a_row_and_costs_only_itself(course, tmp_path):
         "Zoë": "../escape.py",
     }.items():  # fmt: skip
         assert why in run.table[name]["notes"]
+    assert {name: row["attention"] for name, row in run.table.items() if row["attention"]} == (
+        dict.fromkeys(["loops", "exits", "greedy", "peeks", "spoils"], "unexplained")
+        | dict.fromkeys(["huge", "damaged", "link"], "missing-files")
+        | {"empty": "empty", "blank": "empty"}
+    )
     assert "notes.txt is not a submission" in run.output
     assert json.loads((course / "out" / "results" / "Zoë.zip.json").read_text())["score"] == 10
     assert not (course / "out" / "canvas.csv").exists()
@@ -127,7 +134,8 @@ def test_a_gradescope_export_keeps_the_course_rules(tmp_path):
 
     edit(course / "assignments" / "sums" / "assignment.yaml", "day: 10", "day: 20")
     run = batch(course, export, "--due", "2025-05-20", "--timezone", "America/Los_Angeles")
-    assert run.scores == {"Ann": "6", "Bob": "6", "Cy": "6", "Di": "6", "Ed": "5", "Flo": "0"}
+    assert "more.csv, as an earlier run read it" in run.output
+    assert run.scores == {"Ann": "10", "Bob": "10", "Cy": "6", "Di": "6", "Ed": "5", "Flo": "0"}
     assert "Graded 0, and kept 5" in run.output
 
 
@@ -160,6 +168,11 @@ def test_only_what_changed_is_graded_again(course, pair):
     (pair / "bob").rename(pair / "cy")
     assert batch(course, pair).scores == {"ann": "7", "cy": "7"}
     assert sorted(os.listdir(course / "out" / "results")) == ["ann.json", "cy.json"]
+    aside = course / "out" / "set-aside"
+    scores = [
+        json.loads(path.read_text())["score"] for path in sorted(aside.glob("*/results.json"))
+    ]
+    assert scores == [5, 10]
     assert not (course / "out" / "grades.edited-2.csv").exists()
 
 
@@ -198,6 +211,30 @@ def test_an_interrupted_run_goes_on_where_it_stopped(course, pair, tmp_path, how
     run = batch(course, pair)
     assert run.scores == {"ann": "10", "bob": "5", "cy": "5"}
     assert "Graded 1, and kept 2" in run.output
+
+
+def test_a_second_run_on_one_folder_waits_and_adds_to_the_first(course, pair, tmp_path):
+    gate, waiting = tmp_path / "gate", tmp_path / "waiting"
+    wait = f"[time.sleep(0.05) for _ in iter(lambda: os.path.exists({str(gate)!r}), True)]"
+    on_a_marked_answer(course, f"open({str(waiting)!r}, 'w').close(); {wait}")
+    other = write_files(tmp_path / "other", {"cy/sums.py": code(halve="return -1")})
+
+    def start(export):
+        command = [sys.executable, "-m", "autograder", "batch", export, "-o", "out"]
+        return subprocess.Popen(command, cwd=course, stdout=subprocess.PIPE, text=True)
+
+    with start(other) as first:
+        while not waiting.exists():
+            assert first.poll() is None
+            time.sleep(0.05)
+        with start(pair) as second:
+            waited = any("Waiting" in line for line in second.stdout)
+            gate.touch()
+            second.communicate()
+        first.communicate()
+    assert (waited, first.returncode, second.returncode) == (True, 0, 0)
+    assert [row["name"] for row in read_csv(course / "out" / "grades.csv")] == ["ann", "bob", "cy"]
+    assert len(os.listdir(course / "out" / "results")) == 3
 
 
 def is_alive(process):

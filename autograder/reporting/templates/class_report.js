@@ -1,62 +1,110 @@
-const table = document.getElementById("table");
-const search = document.getElementById("search");
-const clear = document.getElementById("clear");
-const dialog = document.getElementById("feedback");
+// The address holds the whole state, as in #show=late&q=ann&sort=-score&student=submission_7.
+const byId = (id) => document.getElementById(id);
+const [table, search, clear, dialog] = ["table", "search", "clear", "feedback"].map(byId);
+const selections = new Map(Object.entries(JSON.parse(byId("selections").textContent)));
 const rows = [...table.tBodies[0].rows];
 const headings = [...table.tHead.rows[0].cells];
 const collator = new Intl.Collator(undefined, { numeric: true });
-const unaccented = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-const texts = new Map(
-  rows.map((row) => [row, unaccented([...row.cells].map((cell) => cell.textContent).join(" "))]),
-);
-let tag = "";
+const state = () => new URLSearchParams(location.hash.slice(1));
+let drawn = new URLSearchParams();
 
-function filter() {
-  const wanted = unaccented(search.value.trim());
-  for (const row of rows) {
-    const tagged = !tag || row.dataset.tags.split(" ").includes(tag);
-    row.hidden = !(tagged && texts.get(row).includes(wanted));
-  }
-  clear.hidden = !tag;
+// These letters have no accent that Unicode can take off.
+const LETTERS = { ł: "l", ø: "o", đ: "d", ð: "d", ı: "i", ħ: "h", ß: "ss", æ: "ae", œ: "oe", þ: "th" };
+const plain = (text) =>
+  text.normalize("NFKD").toLowerCase().replace(/[^ -~]/g, (c) => LETTERS[c] ?? c).replace(/\p{M}/gu, "");
+const texts = rows.map((row) => {
+  const cells = [...row.cells].filter((cell) => !cell.matches(".number"));
+  const text = [row.dataset.text, ...cells.map((cell) => cell.textContent)].join(" ");
+  return plain(text).replace(/[^\p{L}\p{N}\s]/gu, "");
+});
+
+function filter(show, query) {
+  const [label, members] = selections.get(show) ?? (show ? [show, []] : ["", rows.keys()]);
+  const chosen = new Set(members);
+  const words = plain(query).match(/[\p{L}\p{N}]+/gu) ?? [];
+  rows.forEach((row, n) => {
+    row.hidden = !(chosen.has(n) && words.every((word) => texts[n].includes(word)));
+  });
+  if (search.value !== query) search.value = query;
+  clear.hidden = !label;
+  clear.textContent = `Only: ${label} ×`;
   const shown = rows.filter((row) => !row.hidden).length;
-  document.getElementById("shown").textContent =
-    `${shown} of ${rows.length}. Click a row for its feedback, or a heading to sort.`;
+  byId("shown").textContent = `${shown} of ${rows.length}. Choose a name for its feedback.`;
 }
 
-function sortBy(heading) {
-  const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  headings.forEach((other) => other.removeAttribute("aria-sort"));
-  heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-  const compare = heading.classList.contains("number")
-    ? (a, b) => (a.dataset.value || -1e9) - (b.dataset.value || -1e9)
-    : (a, b) => collator.compare(a.textContent, b.textContent);
-  const column = heading.cellIndex;
-  rows.sort((a, b) => sign * compare(a.cells[column], b.cells[column]));
-  table.tBodies[0].replaceChildren(...rows);
+function sort(order) {
+  const sign = order.startsWith("-") ? -1 : 1;
+  const heading = headings.find((each) => each.dataset.sort === order.replace("-", ""));
+  headings.forEach((each) => each.removeAttribute("aria-sort"));
+  heading?.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+  const keyed = rows.map((row) => [row.cells[heading?.cellIndex]?.textContent ?? "", row]);
+  const blank = heading?.dataset.sort === "change" ? 0 : -1e9;
+  const compare = heading?.matches(".number") ? (a, b) => (a || blank) - (b || blank) : collator.compare;
+  keyed.sort(([a], [b]) => sign * compare(a, b));
+  table.tBodies[0].replaceChildren(...keyed.map(([, row]) => row));
 }
 
-function openFeedback(row) {
-  const feedback = row.querySelector("template").content.cloneNode(true);
-  dialog.querySelector("article").replaceChildren(feedback);
-  dialog.showModal();
+function open(name) {
+  const n = rows.findIndex((row) => row.dataset.name === name);
+  if (n < 0) return dialog.close();
+  byId("who").textContent = rows[n].querySelector("a").textContent;
+  dialog.querySelector("article").innerHTML = byId(`feedback-${n}`).textContent;
+  // Closing gives the focus back to what had it, which after a reload is nothing.
+  if (document.activeElement === document.body) rows[n].querySelector("a").focus({ preventScroll: true });
+  if (!dialog.open) dialog.showModal();
   dialog.scrollTop = 0;
 }
 
-for (const button of document.querySelectorAll("[data-show]")) {
-  button.addEventListener("click", () => {
-    tag = button.dataset.show;
-    search.value = "";
-    clear.textContent = `Only: ${button.dataset.label} ×`;
-    filter();
-    document.getElementById("students").scrollIntoView();
-  });
+function draw() {
+  const now = state();
+  if (now.get("sort") !== drawn.get("sort")) sort(now.get("sort") ?? "");
+  filter(now.get("show"), now.get("q") ?? "");
+  open(now.get("student"));
+  drawn = now;
 }
-clear.addEventListener("click", () => {
-  tag = "";
-  filter();
+
+function go(changes, method = "pushState") {
+  const next = state();
+  for (const [key, value] of Object.entries(changes)) value ? next.set(key, value) : next.delete(key);
+  history[method]({ opened: Boolean(changes.student) }, "", `#${next}`);
+  draw();
+}
+
+function showListing() {
+  byId("listing").scrollIntoView();
+  if (!dialog.open) byId("listing").focus();
+}
+
+function close() {
+  if (history.state?.opened) history.back();
+  else go({ student: "" }, "replaceState"); // it was opened by a link from elsewhere
+}
+
+document.querySelector("body").addEventListener("click", (event) => {
+  const target = event.target;
+  const row = getSelection().isCollapsed ? target.closest("#table tbody tr") : null;
+  const link = target.closest("a[href^='#']") ?? row?.querySelector("a");
+  const heading = target.closest("[data-sort]");
+  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    const { show, student } = Object.fromEntries(new URLSearchParams(link.hash.slice(1)));
+    go(student ? { student } : { show, q: "" });
+    if (show) showListing();
+  } else if (heading) {
+    const column = heading.dataset.sort;
+    go({ sort: state().get("sort") === column ? `-${column}` : column });
+  } else if (target === clear) {
+    go({ show: "" });
+    search.focus();
+  } else if (target === dialog || target.id === "close") {
+    close();
+  }
 });
-search.addEventListener("input", filter);
-headings.forEach((heading) => heading.addEventListener("click", () => sortBy(heading)));
-rows.forEach((row) => row.addEventListener("click", () => openFeedback(row)));
-dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
-filter();
+// Escape closes the dialog by itself, and the address follows.
+dialog.addEventListener("close", () => !dialog.open && state().has("student") && close());
+// A search is one step of the history, however many letters it has.
+search.addEventListener("input", () => go({ q: search.value }, drawn.has("q") ? "replaceState" : "pushState"));
+addEventListener("popstate", draw);
+draw();
+const isVisit = performance.getEntriesByType("navigation")[0]?.type === "navigate";
+if (isVisit && ["show", "q", "sort"].some((key) => drawn.has(key))) showListing();

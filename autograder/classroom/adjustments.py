@@ -1,29 +1,21 @@
 """What the lines of `--adjust` mean."""
 
-import re
-
 from autograder.classroom.entries import one_line
 from autograder.classroom.sheet_matching import Named
-from autograder.classroom.sheets import Columns, Line
+from autograder.classroom.sheets import Columns, Line, number_in
 from autograder.errors import UsageError
 from autograder.reporting.class_results import Adjustment, Student
 
 COLUMNS = Columns(("points",), {"point": "points", "pts": "points", "adjustment": "points"})
-# 1,500 could be a thousand or one and a half.
-_POINTS = re.compile(
-    r"'?(?:\+|(?P<minus>[-−–]))?\s?(?P<size>\d{1,6}(?:\.\d+|,\d\d?)?|\.\d+)\s?(?:points?|pts?)?",
-    re.IGNORECASE,
-)
 
 
 def adjustment_in(line: Line) -> Adjustment:
-    if not (match := _POINTS.fullmatch(text := line.cells["points"])):
+    points = number_in(text := line.cells["points"], "points?|pts?")
+    if points is None or abs(points) >= 1e6:
         raise UsageError(
             f"{line.place}: {text!r} is not a number of points. Write it as 2 or -1.5."
         )
-    size = float(match["size"].replace(",", "."))
-    reason = one_line(" ".join(line.cells.get("reason", "").split()))
-    return Adjustment(-size if match["minus"] else size, reason)
+    return Adjustment(points + 0.0, one_line(" ".join(line.cells.get("reason", "").split())))
 
 
 def adjustments_of(lines: list[Named]) -> list[Adjustment]:

@@ -51,7 +51,10 @@ def read_moment(text: str, zone: tzinfo | None, place: str, order: str | None = 
         local = datetime.combine(days.pop(), _time_of(clock) if clock else time(23, 59, 59))
         moment = parse_time(f"{local}{clock[5]}") if clock and clock[5] else local
     if moment is None:
-        raise UsageError(f"{place}: {text!r} is not a date and time. Write it as {_EXAMPLE}.")
+        step = "Write it"
+        if re.fullmatch(r"\d{5}([.,]\d+)?", text):
+            step = "Have the spreadsheet format that column as dates, or write it"
+        raise UsageError(f"{place}: {text!r} is not a date and time. {step} as {_EXAMPLE}.")
     if not (moment.tzinfo or zone):
         raise UsageError(
             f"{place}: {text!r} has no time zone. Add an offset, as in {_EXAMPLE}, "

@@ -1,11 +1,10 @@
 """What the lines of `--extensions` mean."""
 
-import re
 from datetime import datetime, tzinfo
 from typing import NamedTuple
 
 from autograder.classroom.dates import order_of, read_moment
-from autograder.classroom.sheets import Columns, Line
+from autograder.classroom.sheets import Columns, Line, number_in
 from autograder.errors import UsageError
 
 COLUMNS = Columns(
@@ -42,7 +41,7 @@ def extensions_in(lines: list[Line], zone: tzinfo | None) -> dict[str, Extension
 
 
 def _days(text: str, place: str) -> float:
-    number = r"\d{1,3}(?:\.\d+|,\d\d?)?|\.\d+"
-    if not (match := re.fullmatch(rf"\+?({number})(?:\s?d(?:ays?)?)?", text, re.IGNORECASE)):
+    days = number_in(text, "d|days?")
+    if days is None or not 0 <= days < 1000:
         raise UsageError(f"{place}: {text!r} is not a number of days. Write it as 2 or 0.5.")
-    return float(match[1].replace(",", "."))
+    return days

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +18,7 @@ _SYNONYMS = {
     "emailaddress": "email", "studentemail": "email", "id": "sid", "studentid": "sid",
     "sisuserid": "sid", "student": "name", "studentname": "name", "fullname": "name",
     "firstname": "first", "lastname": "last", "note": "notes", "comment": "notes",
-    "comments": "notes", "why": "notes", "reasons": "reason",
+    "comments": "notes", "why": "notes", "remarks": "notes", "reasons": "reason",
 }  # fmt: skip
 _REMARKS = ("reason", "notes")  # free text, of which several columns may be filled
 _ABOUT_THE_STUDENT = ("section", "group", "team")
@@ -27,6 +28,8 @@ _DATE_OR_COUNT = re.compile(
     r"|^(one|two|three|four|five|six|seven|eight|nine|ten|mon|tue|wed|thu|fri|sat)$",
     re.IGNORECASE,
 )
+# No comma before three digits: 1,500 could be one and a half, or a thousand times that.
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*|,\d\d?)?|\.\d+)(e[-+]?\d\d?)?")
 
 
 class Columns(NamedTuple):
@@ -83,6 +86,14 @@ def read_sheet(path: Path, columns: Columns) -> tuple[list[Line], list[str]]:
     if not set(header) & {*columns.values}:
         raise _no_header(path, columns)
     return lines, warnings + [f"{path}: the column {title} was not read." for title in unread]
+
+
+def number_in(cell: str, unit: str) -> float | None:
+    """As it is typed, or as a spreadsheet formats it. The pattern `unit` may follow it."""
+    text = re.sub(r"\s|^'", "", unicodedata.normalize("NFKC", cell).lower())
+    text = re.sub(r"^\((.*)\)$", r"-\1", re.sub(rf"({unit})$", "", text))
+    text = re.sub("[−–]", "-", text)
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
 def _fill(cells: dict[str, str], column: str, cell: str, place: str) -> None:

@@ -4,9 +4,10 @@ import math
 from typing import NamedTuple
 
 from autograder.engine.pictures import Cell, Chart, Figure, Grid
+from autograder.engine.text import listing
 
-WIDTH, HEIGHT = 380, 230
-LEFT, RIGHT, TOP, BOTTOM = 48, 368, 10, 192
+WIDTH, HEIGHT = 340, 230
+LEFT, RIGHT, TOP, BOTTOM = 58, 320, 10, 188
 _LARGEST = 1e300  # beyond this, a difference could overflow
 
 
@@ -21,6 +22,12 @@ class Plot(NamedTuple):
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
     marks: list[Mark]
+
+
+class ColourKey(NamedTuple):
+    grids: str  # their titles, where the figure has others with another scale
+    meaning: str  # what of a cell its colour shows
+    swatches: list[tuple[float, float]]  # a value and its shade
 
 
 def plot(chart: Chart) -> Plot:
@@ -68,10 +75,30 @@ def _ticks(low: float, high: float, whole: bool) -> list[float]:
 
 def shade(cell: Cell, grid: Grid, figure: Figure) -> float:
     """From -1 to 1: the cell's greatest value, against the largest on the same scale."""
-    kin = [other for g in figure.grids if g.scale == grid.scale for other in g.cells]
-    sound = [other for other in kin if not other.wrong]  # a wild answer would pale the rest
-    largest = max((abs(_greatest(other)) for other in sound), default=0)
+    largest = max(map(abs, _range_of(grid.scale, figure)))
     return round(max(-1, min(_greatest(cell) / largest, 1)), 2) if largest else 0
+
+
+def colour_keys(figure: Figure) -> list[ColourKey]:
+    """One for each scale that colours anything."""
+    keys = []
+    scales = dict.fromkeys(grid.scale for grid in figure.grids)
+    for scale in scales:
+        grids = [grid for grid in figure.grids if grid.scale == scale]
+        low, high = _range_of(scale, figure)
+        if largest := max(-low, high):
+            swatches = [(value, value / largest) for value in dict.fromkeys([low, 0, high])]
+            several = any(cell.values[1:] for grid in grids for cell in grid.cells)
+            title = listing([f"“{grid.title}”" for grid in grids]) if len(scales) > 1 else ""
+            keys.append(ColourKey(title, "greatest value" if several else "value", swatches))
+    return keys
+
+
+def _range_of(scale: str, figure: Figure) -> tuple[float, float]:
+    """Takes in 0, and leaves out wrong cells: a wild answer would pale the rest."""
+    cells = [cell for grid in figure.grids if grid.scale == scale for cell in grid.cells]
+    values = [0, *(_greatest(cell) for cell in cells if not cell.wrong)]
+    return min(values), max(values)
 
 
 def _greatest(cell: Cell) -> float:

@@ -153,7 +153,16 @@ def test_a_misspelt_student_has_no_final_score(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "points"), [("2", 2), ("+2 pts", 2), ("−1.5", -1.5), ('"-1,5"', -1.5), ("'-.5", -0.5)]
+    ("text", "points"),
+    [
+        ("2", 2),
+        ("(2)", -2),
+        ("２.５E+00", 2.5),
+        ("+2 pts", 2),
+        ("−1.5", -1.5),
+        ('"-1,5"', -1.5),
+        ("'-.5", -0.5),
+    ],
 )
 def test_spellings_of_points(tmp_path, text, points):
     given, _ = read(tmp_path, f"Email,Points,Reason,Notes\na@b.edu,{text},Style,private", ADJUST)

@@ -52,7 +52,7 @@ def test_stragglers_join_the_class_and_a_regrade_reaches_everyone(course, tmp_pa
         course,
         {
             "more.csv": "email,days\ncy@example.edu,1\ndi@example.edu,2\n",
-            "points.csv": "name,points,reason,notes\nAnn,2.5,Clear <b>text,generous\nCy,4,Bonus,\n",
+            "points.csv": "name,points,reason,notes\nAnn,2.5,Clear <b>text,generous\nCy,4,,\n",
         },
     )
     run = batch(course, export, *DUE, "--extensions", "more.csv", "--adjust", "points.csv")

@@ -107,7 +107,8 @@ def test_every_count_lists_exactly_those_students(page):
     counts = page.evaluate(
         """[...document.querySelectorAll("a[href^='#show']")].map((link) => {
             link.click();
-            return [link.textContent, document.querySelectorAll("#table .open:not([hidden] *)").length];
+            const rows = document.querySelectorAll("#table tbody tr:not([hidden])");
+            return [link.textContent, rows.length];
         })"""
     )
     assert len(counts) > 12
@@ -139,7 +140,7 @@ def test_back_reload_and_a_link_keep_the_place(page):
         assert text in page.inner_text("dialog")
     page.go_back()
     closed(page)
-    assert (address(page), shown(page)) == (place, ["Di", "Cy", "Bob"])
+    assert (address(page), shown(page)) == (place, ["Di", "Cy", "Bob", MARKUP])
     assert page.input_value("#search") == "example"
     for _ in range(4):
         page.go_back()

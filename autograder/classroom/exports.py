@@ -20,6 +20,7 @@ from autograder.reporting.class_results import Student
 
 MAX_NAME_BYTES = 200  # a submission's name is also that of a file
 _MAX_WRAPPERS = 5
+_SUBMISSION = re.compile(r"submission_\d+")
 _MAX_LISTED = 20_000
 _PAPERWORK = (".csv", ".json", ".md", ".tsv", ".txt", ".xlsx", ".yaml", ".yml")
 
@@ -97,7 +98,8 @@ def _export(path: Path, output: Path, required: Collection[str]) -> Export:
 
 def _holds_a_class(item: Item, required: Collection[str], is_alone: bool) -> bool:
     paths = list(itertools.islice(_paths_in(item), _MAX_LISTED))
-    if any(path.name == METADATA for path in paths):
+    tops = {path.parent for path in paths if path.name == METADATA}
+    if any(_SUBMISSION.fullmatch(p.parent.name) and p.parent.parent in tops for p in paths):
         return True
     work = [path for path in paths if is_code_name(path.name) or path.suffix.lower() == ".zip"]
     uploads = uploads_in(path.name for path in work)
@@ -116,7 +118,7 @@ def _holds_a_class(item: Item, required: Collection[str], is_alone: bool) -> boo
     return is_alone and not item.is_folder and max(side_by_side.values(), default=0) > 1
 
 
-def _paths_in(item: Item, depth: int = 2) -> Iterator[PurePosixPath]:
+def _paths_in(item: Item, depth: int = 3) -> Iterator[PurePosixPath]:
     """Of the files near the top of a folder, or in a zip."""
     # What is wrong with one student's files is met again when they are graded, and told there.
     with contextlib.suppress(Exception):
@@ -177,7 +179,7 @@ def _gradescope_entries(metadata: Item, items: list[Item]) -> tuple[list[Entry],
     """Those that the metadata lists or should list, and the items left over."""
     listed = read_metadata(metadata)
     present = {item.name: item for item in items if item is not metadata}
-    unlisted = [name for name in present if re.fullmatch(r"submission_\d+", name)]
+    unlisted = [name for name in present if _SUBMISSION.fullmatch(name)]
     entries = []
     for name in dict.fromkeys([*listed, *unlisted]):
         item = present.pop(name, None) or present.pop(f"{name}.zip", None)

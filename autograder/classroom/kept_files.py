@@ -1,5 +1,6 @@
 """Reads a submission, and keeps a copy of what was read: for `grade local`, and for a regrade."""
 
+import contextlib
 import functools
 import io
 import itertools
@@ -15,7 +16,7 @@ from autograder.engine.submission.file_tree import FileTree, Refused
 from autograder.engine.submission.submission import Submission, gather
 from autograder.files import digest
 
-_FILES_TO_KNOW_IT_BY, _BYTES_TO_KNOW_IT_BY = 20, 1_000_000
+_FILES_TO_KNOW_IT_BY, _BYTES_TO_KNOW_IT_BY = 20, 20_000_000
 
 
 @dataclass
@@ -27,9 +28,7 @@ class _WatchedTree(FileTree):
         try:
             self.contents[path] = super().read(path, limit)
         except Refused as refusal:
-            if isinstance(refusal.__cause__, OSError):
-                raise refusal.__cause__ from None
-            self.damaged |= refusal.__cause__ is not None
+            self.damaged |= refusal.__cause__ is not None  # and not just too large
             raise
         return self.contents[path]
 
@@ -76,16 +75,11 @@ def fingerprint(tree: FileTree) -> str:
     """Tells one version of a student's work from another, whatever the checks or the engine."""
     paths = sorted(tree.openers)
     code = (path for path in paths if is_code_name(path.name) or path.suffix.lower() == ".zip")
-    starts = []
+    digests = []
     for path in itertools.islice(code, _FILES_TO_KNOW_IT_BY):
-        try:
-            with tree.openers[path]() as file:
-                starts.append(digest(file.read(_BYTES_TO_KNOW_IT_BY)))
-        except OSError:
-            raise
-        except Exception:  # a damaged zip fails in many ways, and grading will tell of it
-            starts.append("damaged")
-    return digest(repr((list(map(str, paths)), starts)).encode())
+        with contextlib.suppress(Refused):  # grading will tell of that
+            digests.append(digest(tree.read(path, _BYTES_TO_KNOW_IT_BY)))
+    return digest(repr((list(map(str, paths)), digests)).encode())
 
 
 def copied_files(copy: Path, rest: dict[str, Any]) -> FileTree:

@@ -70,11 +70,12 @@ class Roster:
         returning = bool(self._arrived)
         self._arrived += new
         newcomers = Directory(new)
+        by_work = functools.cache(lambda: {_fingerprint_of(entry): entry for entry in new})
         for old in list(self._earlier.values()):
             if successor := _successor_of(old, newcomers):
                 self._leave(old, "replaced", successor)
             elif returning and old.facts.export == export[0].facts.export:
-                self._explain_absence(old, new)
+                self._explain_absence(old, by_work)
         taken -= {old.name.casefold() for old, _, _ in self._leaving}
         for entry in new:
             entry.facts.name = free_name(entry.name, taken)
@@ -118,13 +119,12 @@ class Roster:
                 return True  # the row of the one that counts tells of it
         return False
 
-    def _explain_absence(self, old: Entry, new: list[Entry]) -> None:
-        """Of one that was in this very export when it was last graded."""
-        if not any(map(ids_of, old.students)):
-            for entry in new:
-                if _fingerprint_of(entry) == self._work[old.name]:
-                    return self._leave(old, "renamed", entry)
-        old.remarks.append("It is no longer in its export. To leave it out, give it to --drop.")
+    def _explain_absence(self, old: Entry, new: Callable[[], dict[str, Entry]]) -> None:
+        """Of one that was in this very export when it was last graded. `new` is by fingerprint."""
+        if not any(map(ids_of, old.students)) and self._work[old.name] in new():
+            self._leave(old, "renamed", new().pop(self._work[old.name]))
+        else:
+            old.remarks.append("It is no longer in its export. To leave it out, give it to --drop.")
 
     def _leave(self, entry: Entry, why: str, successor: Entry | None = None) -> None:
         self._leaving.append((entry, why, successor))

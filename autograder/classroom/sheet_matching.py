@@ -23,6 +23,9 @@ class Matcher:
                 for column, value in zip(WHO, values, strict=True):
                     named = None if column == "submission" else student
                     self._index.setdefault(_key(column, value), {})[entry.name] = named
+        self._alike: dict[tuple[str, ...], list[Key]] = {}
+        for key in self._index:
+            self._alike.setdefault(_outline(key), []).append(key)
 
     def assign(
         self, lines: list[Line], warnings: list[str], only: list[str] | None = None
@@ -76,19 +79,18 @@ class Matcher:
 
     def _near(self, line: Line) -> dict[str, Student | None]:
         """Those whose address or name is a slip away. Another number is another person."""
-        for column in ("email", "name"):
-            wanted = _key(column, line.who.get(column, ""))[1]
-            for (kind, value), found in self._index.items() if wanted else ():
-                if kind == column and value and _is_slip(wanted, value):
-                    return found
+        for column in (column for column in ("email", "name") if column in line.who):
+            wanted = _key(column, line.who[column])
+            for key in self._alike.get(_outline(wanted), []):
+                one, other = (value.partition("@")[0] for _, value in (wanted, key))
+                if difflib.SequenceMatcher(None, one, other).ratio() >= 0.85:
+                    return self._index[key]
         return {}
 
 
-def _is_slip(one: str, other: str) -> bool:
-    one, other = one.partition("@")[0], other.partition("@")[0]
-    if one[:1] != other[:1] or re.findall(r"\d+", one) != re.findall(r"\d+", other):
-        return False
-    return difflib.SequenceMatcher(None, one, other).ratio() >= 0.85
+def _outline(key: Key) -> tuple[str, ...]:
+    column, value = key
+    return column, value[:1], *re.findall(r"\d+", value.partition("@")[0])
 
 
 def _label(line: Line) -> str:

@@ -84,6 +84,7 @@ def canvas_entries(
                 f"{name}_{user_id}" if user_id else name,
                 [Student(one_line(name), sid=user_id, canvas_id=user_id)],
                 marked_late=any(upload.late for upload in theirs),
+                attachment=theirs[0].attachment,
             ),
             functools.partial(_files, [(u.file, by_name[u.name]) for u in theirs], required),
         )

@@ -34,6 +34,7 @@ class Facts:
     listed_as: str = ""  # its name there
     submitted: datetime | None = None
     marked_late: bool | None = None  # Canvas says whether, but not by how much
+    attachment: int = 0  # the id of its newest file on Canvas, which grows with time
     old_score: float | None = None
     recorded_due: datetime | None = None  # the student's own, when Gradescope graded it
     due: datetime | None = None  # from --due

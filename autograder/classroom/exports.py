@@ -101,20 +101,14 @@ def _holds_a_class(item: Item, required: Collection[str], is_alone: bool) -> boo
     tops = {path.parent for path in paths if path.name == METADATA}
     if any(_SUBMISSION.fullmatch(p.parent.name) and p.parent.parent in tops for p in paths):
         return True
-    work = [path for path in paths if is_code_name(path.name) or path.suffix.lower() == ".zip"]
-    uploads = uploads_in(path.name for path in work)
-    if (
-        2 * len(uploads) > len(work)
-        and len({upload.user_id or upload.student for upload in uploads}) > 1
-    ):
+    homes = {path.parent for path in paths if path.name in required}
+    zips = {path for path in paths if path.suffix.lower() == ".zip"}
+    work = [path.name for path in paths if is_code_name(path.name) or path in zips]
+    uploads = [] if homes else uploads_in(work)
+    if 2 * len(uploads) > len(work) and len({(u.student, u.user_id) for u in uploads}) > 1:
         return True
     # Among other students, several copies of the work are likelier to be one student's drafts.
-    copies = {
-        p.parent if p.name in required else p
-        for p in work
-        if p.name in required or p.suffix == ".zip"
-    }
-    side_by_side = Counter(copy.parent for copy in copies if copy.name)
+    side_by_side = Counter(copy.parent for copy in homes | zips if copy.parent not in homes)
     return is_alone and not item.is_folder and max(side_by_side.values(), default=0) > 1
 
 

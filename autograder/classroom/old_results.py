@@ -37,6 +37,7 @@ def upgraded(name: str, record: Record, rows: Rows, edited: bool) -> Record:
     marks["outcomes"], marks["unexplained"] = {}, []
     marks["syntax_error"] = has_syntax_error(marks["notes"])
     marks["empty"] = "The submission is empty." in marks["notes"]
+    without_file = []
     for part in record["feedback"]:
         function = part["function"]
         own = [t for t in tests if t["extra_data"]["function"] == function]
@@ -48,11 +49,15 @@ def upgraded(name: str, record: Record, rows: Rows, edited: bool) -> Record:
             for check, outcome, test in zip(part["checks"], outcomes, failing, strict=True)
         ]
         part["withheld"] = failing[0]["visibility"] == "hidden" or "fault" in outcomes
-        explained = marks["syntax_error"] or any(b[2] == "mistake" for b in part["blocks"])
-        if not explained and set(outcomes) - {"todo", "missing", "fault"}:
+        # What kept a whole file from being graded is among the notes too.
+        in_notes = any(text in marks["notes"] for _, text, _ in part["blocks"])
+        if in_notes and "missing" in outcomes:
+            without_file.append(function)
+        named = any(kind == "mistake" for _, _, kind in part["blocks"])
+        if not (in_notes or named) and set(outcomes) - {"todo", "fault"}:
             marks["unexplained"].append(function)
-    marks["missing_files"] = any("missing" in own for own in marks["outcomes"].values())
-    marks["nothing_graded"] = all(test["extra_data"]["outcome"] == "missing" for test in tests)
+    marks["missing_files"] = bool(without_file)
+    marks["nothing_graded"] = len(without_file) == len(marks["points"])
     return record | {"facts": _facts(name, rows, edited).stored()}
 
 

@@ -85,7 +85,12 @@ class OutputFolder:
 
     def submissions(self) -> list[str]:
         """The names of all that have a record."""
-        return sorted(path.stem for path in _children(self._graded) if path.suffix == ".json")
+        names = sorted(path.stem for path in _children(self._graded) if path.suffix == ".json")
+        if any("\udc80" <= letter <= "\udcff" for name in names for letter in name):
+            raise UsageError(
+                f"This locale cannot spell the names in {self.path}. Set PYTHONUTF8=1."
+            )
+        return names
 
     def recall(self, submission: str) -> Record:
         """What was last kept of this submission. Empty if nothing was, or that is damaged."""

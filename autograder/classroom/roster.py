@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from autograder.classroom.entries import Directory, Entry, Facts, one_line
+from autograder.classroom.entries import Directory, Entry, Facts, Ruling, one_line
 from autograder.classroom.exports import free_name
 from autograder.classroom.kept_files import fingerprint
 from autograder.classroom.old_results import old_rows, upgraded
@@ -55,7 +55,7 @@ class Roster:
         listed: dict[str, list[Entry]] = {}
         for old in self._earlier.values():
             listed.setdefault(old.facts.listed_as, []).append(old)
-        aside = self._set_aside()
+        aside, unplaced = self._set_aside(), len(self._of_unknown_export())
         new = []
         for entry in export:
             work = functools.cache(functools.partial(_fingerprint_of, entry))
@@ -76,6 +76,12 @@ class Roster:
                 self._leave(old, "replaced", successor)
             elif returning and old.facts.export == export[0].facts.export:
                 self._explain_absence(old, by_work)
+        if 2 * len(left := self._of_unknown_export()) < unplaced:  # so this is their export
+            for old in left:
+                note = "The export of the others lacks it. Grade its own, or --drop it."
+                old.facts.old_ruling = (old.facts.old_ruling or Ruling())._replace(
+                    note=note, settled=False
+                )
         taken -= {old.name.casefold() for old, _, _ in self._leaving}
         for entry in new:
             entry.facts.name = free_name(entry.name, taken)
@@ -85,10 +91,14 @@ class Roster:
                 "Grade its export again."
             )
 
+    def _of_unknown_export(self) -> list[Entry]:
+        """Bellmark 0.1 graded these, and may have misread a Canvas name into one."""
+        return [old for old in self._earlier.values() if not old.facts.export]
+
     def _is_again(self, entry: Entry, work: Callable[[], str], old: Entry) -> bool:
         """Whether this is the submission of that name that was graded before, changed or not."""
         pairs = [(one, other) for one in entry.students for other in old.students]
-        if all(any(one) and any(other) and not perhaps_same(one, other) for one, other in pairs):
+        if all(ids_of(a) and ids_of(b) and not perhaps_same(a, b) for a, b in pairs):
             return False
         return old.facts.export in ("", entry.facts.export) or work() == self._work[old.name]
 
@@ -189,8 +199,10 @@ def _successor_of(old: Entry, directory: Directory) -> Entry | None:
 
 def _may_follow(new: Entry, old: Entry) -> bool:
     """An old export, or a broken one, must not put newer work away."""
-    times = (new.facts.submitted, old.facts.submitted)
-    return not (new.facts.absent or (times[0] and times[1] and times[0] < times[1]))
+    mine, theirs = new.facts, old.facts
+    if mine.submitted and theirs.submitted and mine.submitted < theirs.submitted:
+        return False
+    return not (mine.absent or 0 < mine.attachment < theirs.attachment)
 
 
 def _fingerprint_of(entry: Entry) -> str:

@@ -58,8 +58,8 @@ def batch(
     from autograder.reporting import class_terminal
 
     work = Batch(
-        load_assignment(name), export, output, due, extensions, timezone, adjust, drop or [], jobs,
-        trust,
+        load_assignment(name), export, output, due=due, extensions=extensions, timezone=timezone,
+        adjust=adjust, drop=drop or [], jobs=jobs, trusted=trust,
     )  # fmt: skip
     try:
         results, written = work.run(console.say, console.progress_bar)

@@ -218,6 +218,12 @@ def test_drafts_in_a_students_zip_are_no_class(export_of):
     assert [entry.name for entry in export_of(files).entries] == ["ann.zip", "bob"]
 
 
+@pytest.mark.parametrize("more", [["a.zip", "b.zip"], ["run_11_100_a.py", "run_22_200_b.py"]])
+def test_a_lone_straggler_may_have_files_that_look_like_a_class(export_of, more):
+    files = {"ann.zip": zipped(dict.fromkeys(["sums.py", *more], ""))}
+    assert [entry.name for entry in export_of(files).entries] == ["ann.zip"]
+
+
 def test_unsafe_entries_are_refused_by_name(tmp_path):
     unsafe = ["../up.py", "/etc/absolute.py", "C:\\drive.py", "ann/../../sideways.py"]
     files = {"ann/sums.py": "ann", "bob\\sums.py": "bob"} | dict.fromkeys(unsafe, "")

@@ -75,6 +75,11 @@ def test_an_older_export_replaces_nothing(run):
     assert run("monday", gradescope((2, "Bob"))) == {"submission_2": "2?", "submission_3": "3?"}
 
 
+def test_an_older_canvas_download_replaces_nothing(run):
+    run("late", {"bob_12_903_sums.py": "new"})
+    assert run("class", {"bob_12_902_sums.py": "old"}) == {"bob_12": "new?", "bob_12 (2)": "old?"}
+
+
 def test_one_member_does_not_replace_the_work_of_a_group(run):
     run("class", gradescope((1, "Ann", "Bob")))
     expected = {"submission_1": "1?", "submission_2": "2?"}

@@ -103,8 +103,11 @@ def test_results_of_the_first_release_open_whole(course, tmp_path):
     assert run.table["Di"]["attention"] == "not-final syntax-error"
     assert "halve(3)" in (out / "feedback" / "submission_2.html").read_text("utf-8")
 
-    run = batch(course, export_of(tmp_path / "again.zip", (listed(2, "Cy"), RIGHT)))
+    again = [(listed(2, "Cy"), RIGHT), (listed(3, "Di"), HALF_RIGHT)]
+    run = batch(course, export_of(tmp_path / "again.zip", *again))
     assert run.scores == {"Ann": "10", "Bob": "10", "Cy": "10", "Di": "5", "Ed": "10"}
+    assert "The export of the others lacks it" in run.table["Ann"]["notes"]
+    assert for_canvas(course) == {"Cy": "10", "Di": "5", "Ed": "10"}
 
 
 def test_who_needs_a_person_is_named_and_doubtful_zeros_stay_out_of_canvas(course, tmp_path):

@@ -2,7 +2,8 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from typing import Any
 
 from autograder.engine.calls import replies
 from autograder.engine.calls.conversation import Conversation
@@ -110,6 +111,17 @@ class Student:
         if ends_worker(result := self._run(call, share * seconds, trace)):
             self._out_of_chances.add(function)
         return result
+
+    def in_clean_worker(self, function: Callable[..., Any], *arguments: Any) -> Result:
+        """Runs a function of ours beside the submission's files, before any of their code."""
+        self.loader.prepare(worker := self.loader.new_worker(), self.seed)
+        try:
+            call, seconds = Call(".__call__", (function, *arguments)), self.limits.cpu_seconds
+            return Conversation(worker, self.limits).result_of(
+                call, "", seconds, _ROOM_BYTES, False
+            )
+        finally:
+            worker.end()
 
     def _run(self, call: Call, seconds: float, trace: bool = False) -> Result:
         name, file = self._named_by(call)

@@ -1,18 +1,22 @@
 """What `assignment.yaml` may say. docs/manifest.md describes each key."""
 
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any
+
+from msgspec import Meta
 
 from autograder.course.schema import Count, Invalid, NotNegative, Percent, Positive
 
 FORMAT = 1
 
-Format = Annotated[int, f"{FORMAT} (a later format needs a newer Bellmark)", lambda v: v == FORMAT]
-Identifier = Annotated[str, "a Python name", str.isidentifier]
-GradedName = Annotated[str, "a Python name", re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)?").fullmatch]
-FileName = Annotated[str, "a file name such as answers.py", re.compile(r"[^\W\d]\w*\.py").fullmatch]
+_NAME = r"^[^\W\d]\w*"
+_KNOWN_FORMAT = f"{FORMAT} (a later format needs a newer Bellmark)"
+Format = Annotated[int, Meta(ge=FORMAT, le=FORMAT, description=_KNOWN_FORMAT)]
+Identifier = Annotated[str, Meta(pattern=rf"{_NAME}\Z", description="a Python name")]
+FileName = Annotated[
+    str, Meta(pattern=rf"{_NAME}\.py\Z", description="a file name such as answers.py")
+]
 CaseSets = dict[Identifier, list[dict[str, Any]]]
 
 
@@ -45,7 +49,7 @@ class RateLimit:
 class Manifest:
     format: Format
     title: str
-    files: dict[FileName, list[GradedName]]
+    files: dict[FileName, list[Identifier]]
     points: Points
     packages: list[Identifier] = field(default_factory=lambda: ["numpy"])
     limits: Limits = Limits()

@@ -1,17 +1,14 @@
-"""Strict YAML into dataclasses, with errors that name the file and the key.
-
-pydantic would do this, but importing it costs more than all of a cold run's checks.
-"""
+"""Strict YAML into dataclasses. msgspec checks the values, and errors name the file and the key."""
 
 import dataclasses
 import re
 import sys
-import types
-import typing
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
+import msgspec
 import yaml
+from msgspec import Meta
 
 from autograder.errors import CourseError
 
@@ -20,26 +17,22 @@ MAX_YAML_BYTES = 1_000_000
 MAX_YAML_DEPTH = 30
 MAX_YAML_VALUES = 500_000
 
-Positive = Annotated[float, "above 0", lambda value: value > 0]
-NotNegative = Annotated[float, "0 or more", lambda value: value >= 0]
-Count = Annotated[int, "1 or more", lambda value: value >= 1]
-Percent = Annotated[float, "from 0 to 100", lambda value: 0 <= value <= 100]
+# A rule's description finishes the sentence "It must be ...".
+_LARGEST = sys.float_info.max
+Positive = Annotated[float, Meta(gt=0, le=_LARGEST, description="above 0")]
+NotNegative = Annotated[float, Meta(ge=0, le=_LARGEST, description="0 or more")]
+Count = Annotated[int, Meta(ge=1, description="1 or more")]
+Percent = Annotated[float, Meta(ge=0, le=100, description="from 0 to 100")]
 
-_TYPE_NAMES = {
-    bool: "true or false",
-    int: "a whole number",
-    float: "a number",
-    str: "text",
-    list: "a list",
-    dict: "a set of `key: value` lines",
-}
+_TYPE_NAMES = {"bool": "true or false", "int": "a whole number", "float": "a number", "str": "text"}
+_TYPE_NAMES |= {"array": "a list", "object": "a set of `key: value` lines", "null": "empty"}
 
 
 class Invalid(ValueError):
     """A value that breaks a rule. `parse` adds the file's name."""
 
 
-class _StrictLoader(yaml.SafeLoader):
+class _StrictLoader(yaml.SafeLoader):  # libyaml's loader has no hook for these limits
     def __init__(self, stream: bytes) -> None:
         super().__init__(stream)
         self.depth = self.deepest = self.values = 0
@@ -104,7 +97,7 @@ def parse(path: Path, shape: type[T]) -> T:
         if path.stat().st_size > MAX_YAML_BYTES:
             raise Invalid(f"it is over {MAX_YAML_BYTES:,} bytes; make it smaller")
         content = path.read_bytes()
-        value: T = convert(yaml.load(content, _StrictLoader), shape, "")
+        value: T = _convert(yaml.load(content, _StrictLoader), shape, "")
     except OSError as error:
         raise CourseError(f"{path}: {error.strerror}.") from error
     except yaml.MarkedYAMLError as error:
@@ -118,50 +111,41 @@ def parse(path: Path, shape: type[T]) -> T:
     return value
 
 
-def convert(value: Any, shape: Any, key: str) -> Any:
-    """Check `value` against a type annotation. `key` is its place in the file."""
-    origin, parts = typing.get_origin(shape), typing.get_args(shape)
-    if shape is Any:
-        return value
-    if origin is Annotated:
-        base, rule, holds = parts
-        if not holds(converted := convert(value, base, key)):
-            raise Invalid(f"`{key}` must be {rule}, not {value!r}")
-        return converted
-    if origin in (types.UnionType, typing.Union):
-        return None if value is None else convert(value, parts[0], key)
-    if dataclasses.is_dataclass(shape):
-        return _convert_fields(convert(value, dict, key), shape, key)
-    _require_type(value, origin or shape, key)
-    if origin is list:
-        return [convert(item, parts[0], f"{key}[{i}]") for i, item in enumerate(value)]
-    if origin is dict:
-        return {
-            convert(name, parts[0], key): convert(item, parts[1], f"{key}.{name}")
-            for name, item in value.items()
-        }
-    return value
+def _convert(value: Any, shape: Any, key: str) -> Any:
+    """Innermost first: msgspec neither names a dict's key nor minds a dataclass's unknown one."""
+    origin, parts, prefix = get_origin(shape), get_args(shape), f"{key}." if key else ""
+    if type(None) in parts and value is not None:
+        return _convert(value, parts[0], key)
+    if origin is list and isinstance(value, list):
+        for index, item in enumerate(value):
+            _convert(item, parts[0], f"{key}[{index}]")
+    elif origin is dict and isinstance(value, dict):
+        for name, item in value.items():
+            _convert(name, parts[0], key)
+            _convert(item, parts[1], f"{prefix}{name}")
+    elif dataclasses.is_dataclass(shape) and isinstance(value, dict):
+        known = {field.name: field.type for field in dataclasses.fields(shape)}
+        for name, item in value.items():
+            if name not in known:
+                raise Invalid(f"unknown key `{prefix}{name}`; the keys here are {', '.join(known)}")
+            _convert(item, known[name], prefix + name)
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        raise Invalid(_in_plain_words(str(error), value, shape, key)) from error
 
 
-def _require_type(value: Any, wanted: type, key: str) -> None:
-    if wanted is float and type(value) in (int, float):
-        if not abs(value) <= sys.float_info.max:
-            raise Invalid(f"`{key}` must be a finite number, not {value}")
-    elif type(value) is not wanted:
-        found = _TYPE_NAMES[type(value)] if type(value) in (list, dict) else repr(value)
-        subject = f"`{key}`" if key else "the file"
-        found = "empty" if value is None else found
-        advice = "; put it in quotes" if wanted is str and type(value) in (int, float, bool) else ""
-        raise Invalid(f"{subject} must be {_TYPE_NAMES[wanted]}, but is {found}{advice}")
-
-
-def _convert_fields(mapping: dict[Any, Any], shape: Any, key: str) -> Any:
-    prefix = f"{key}." if key else ""
-    fields = {field.name: field for field in dataclasses.fields(shape)}
-    for name in mapping:
-        if name not in fields:
-            raise Invalid(f"unknown key `{prefix}{name}`; the keys here are {', '.join(fields)}")
-    for name, field in fields.items():
-        if name not in mapping and field.default is field.default_factory:  # neither is set
-            raise Invalid(f"the key `{prefix}{name}` is missing; add it")
-    return shape(**{n: convert(v, fields[n].type, prefix + n) for n, v in mapping.items()})
+def _in_plain_words(error: str, value: Any, shape: Any, key: str) -> str:
+    subject = f"`{key}`" if key else "the file"
+    if missing := re.match(r"Object missing required field `(\w+)`", error):
+        return f"the key `{key}{'.' * bool(key)}{missing[1]}` is missing; add it"
+    if types := re.match(r"Expected `(.+)`, got `(\w+)`", error):
+        wanted, got = types.groups()
+        found = _TYPE_NAMES[got] if got in ("array", "object", "null") else repr(value)
+        advice = "; put it in quotes" * (wanted == "str" and got in ("int", "float", "bool"))
+        return f"{subject} must be {_TYPE_NAMES.get(wanted, wanted)}, but is {found}{advice}"
+    if isinstance(value, int | float) and not abs(value) <= _LARGEST:
+        return f"{subject} must be a finite number, not {value}"
+    if get_origin(shape) is Annotated:
+        return f"{subject} must be {get_args(shape)[1].description}, not {value!r}"
+    return error if isinstance(value, dict) else f"{subject} cannot be {value!r}"

@@ -4,6 +4,7 @@ What it prints is the staff's log. Students see only the visible parts of result
 """
 
 import contextlib
+import json
 import math
 import os
 import signal
@@ -20,9 +21,10 @@ from autograder import __version__
 from autograder.classroom import gradescope_rules
 from autograder.classroom.gradescope_metadata import read_metadata
 from autograder.course.layout import load_assignment
+from autograder.engine.calls.loading import Unconfined
 from autograder.engine.grader import Grader, with_grader
 from autograder.engine.report import Failure, Report, Row
-from autograder.engine.submission.submission import Submission, read_submission
+from autograder.engine.submission.submission import read_submission
 from autograder.files import write_atomically
 from autograder.reporting.results import results, to_json
 from autograder.sandbox import launch
@@ -35,13 +37,13 @@ OUR_FAULT = (
     "yours. Please tell the course staff."
 )
 _PLATFORM_SECRETS = ("source", "submission", "submission_metadata.json", "results")
-_PYTHON = ("venv", "bin")  # the second is a rehearsal's
+_PYTHON = ("venv", "python", "bin")  # the last is a rehearsal's
 _OPEN_TO_ALL = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock", "/var/crash")
 
 
 class Run:
     def __init__(self, home: Path) -> None:
-        self.home = home
+        self.home, self.results = home, home / "results" / "results.json"
         self.deadline, self.hard_stop = _deadlines()
         self.assignment = load_assignment(course=home / "source" / "course")
         self.metadata = read_metadata(home / "submission_metadata.json")
@@ -50,8 +52,10 @@ class Run:
     def start(self) -> None:
         manifest = self.assignment.manifest
         print(f"Bellmark {__version__} on Python {sys.version.split()[0]}: {manifest.title}")
-        for rule in gradescope_rules.unsettled(manifest, self.metadata):
-            print(f"The {rule} was not applied: the metadata lacks the times that it needs.")
+        # The result that run_autograder wrote must hand the earlier faults on too.
+        self.write(json.loads(self.results.read_bytes()))
+        for warning in gradescope_rules.warnings(manifest, self.metadata):
+            print(f"Warning: {warning}")
         if refusal := gradescope_rules.refusal(manifest, self.metadata):
             print("Over the rate limit: not graded.")
             self.write(refusal)
@@ -60,19 +64,17 @@ class Run:
             with _alarm(self.hard_stop):
                 self.save(with_grader(self.assignment, self.grade, hidden=True))
         except (Exception, OutOfTime) as error:
-            traceback.print_exc()
+            if isinstance(error, Unconfined):
+                _log_missing_guards(error, self.home)
+            else:
+                traceback.print_exc()
             if self.report:  # otherwise the result that run_autograder wrote stands
                 self.save(self.report, faulted=not isinstance(error, OutOfTime))
         if self.report:
             _log(self.report)
 
     def grade(self, grader: Grader) -> Report:
-        folder = self.home / "submission"
-        submission = (
-            read_submission(folder, self.assignment)
-            if folder.is_dir()
-            else Submission.refused(self.assignment, "No files arrived. Please submit again.")
-        )
+        submission = read_submission(self.home / "submission", self.assignment)
         # The harness's files too. A link of its own could lead anywhere, so it is left alone.
         secrets = [
             path
@@ -99,7 +101,8 @@ class Run:
         self.write(gradescope_rules.with_late_rule(document, manifest, self.metadata))
 
     def write(self, document: dict[str, Any]) -> None:
-        write_atomically(self.home / "results" / "results.json", to_json(document))
+        document = gradescope_rules.with_earlier_faults(document, self.metadata)
+        write_atomically(self.results, to_json(document))
 
 
 def _as_our_fault(row: Row) -> Row:
@@ -136,13 +139,14 @@ def _file_modes(secrets: list[Path]) -> Iterator[None]:
     """Shuts the worker's user out. Gradescope makes these folders anew for every run."""
     for path in [*secrets, secrets[0].parent]:
         closed = 0o022 if path not in secrets else 0o077
-        with contextlib.suppress(OSError):  # a secret that stays exposed stops the run later
+        with _logging_failure(path):  # a secret that stays exposed stops the run later
             path.chmod(path.stat().st_mode & ~closed)
     probe = Worker(Policy(100, (), switched_off()), math.inf)
     probe.end()
     with contextlib.ExitStack() as undo:
-        for folder in map(Path, _OPEN_TO_ALL if "landlock" not in probe.guards else ()):
-            with contextlib.suppress(OSError):
+        writable = [Path(folder) for folder in _OPEN_TO_ALL if os.access(folder, os.W_OK)]
+        for folder in writable if "landlock" not in probe.guards else ():
+            with _logging_failure(folder):
                 # A member of a folder's group gets the group's rights, even where others have more.
                 before = folder.stat()
                 if before.st_mode & stat.S_IWOTH and before.st_gid != WORKER_GROUP:
@@ -151,6 +155,29 @@ def _file_modes(secrets: list[Path]) -> Iterator[None]:
                     folder.chmod(before.st_mode & ~0o060)
                     undo.callback(folder.chmod, before.st_mode)
         yield
+
+
+@contextlib.contextmanager
+def _logging_failure(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        print(f"Warning: Could not close {path} to the submission: {error.strerror}.")
+
+
+def _log_missing_guards(error: Unconfined, home: Path) -> None:
+    print("The submission was not run, because this container cannot confine it.")
+    print(f"Guards in effect: {', '.join(error.guards) or 'none'}.")
+    if "seccomp" not in error.guards:
+        print("Missing guard: seccomp, which keeps it from the network and from other processes.")
+    if not {"landlock", "another user"} & set(error.guards):
+        print(f"Missing guard: another user or landlock, which keep it out of {home}.")
+    for path in error.exposed:
+        print(f"It could read {path}.")
+    print(
+        "Use Gradescope's default base image, and regrade. If that does not help, "
+        "export the submissions and use `grade batch` on Linux."
+    )
 
 
 def _log(report: Report) -> None:

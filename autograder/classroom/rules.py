@@ -44,15 +44,6 @@ def lateness(rule: LateRule, submitted: datetime, due_dates: Iterable[datetime])
     return Lateness(days, min(days * rule.percent_per_day, rule.max_percent))
 
 
-def counted(limit: RateLimit, times: Iterable[datetime]) -> list[datetime]:
-    """The attempts that were graded, in order. A refused attempt uses up nothing."""
-    graded: list[datetime] = []
-    for time in sorted(times):
-        if next_allowed(limit, graded, time) is None:
-            graded.append(time)
-    return graded
-
-
 def next_allowed(limit: RateLimit, graded: list[datetime], now: datetime) -> datetime | None:
     """When the next attempt will count, or None if one made `now` does."""
     if len(graded) < limit.submissions:

@@ -4,7 +4,12 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from autograder.classroom.gradescope_metadata import read_metadata
-from autograder.classroom.gradescope_rules import refusal, with_late_rule
+from autograder.classroom.gradescope_rules import (
+    refusal,
+    warnings,
+    with_earlier_faults,
+    with_late_rule,
+)
 from autograder.classroom.rules import parse_time
 from autograder.course.manifest import LateRule, Manifest, Points, RateLimit
 
@@ -93,6 +98,59 @@ def test_the_rate_limit(read, previous, kept):
     attempts = [{"submission_time": at(hours), **rest} for hours, rest in previous]
     results = refusal(MANIFEST, read({"created_at": at(0), "previous_submissions": attempts}))
     assert (results and results["score"]) == kept
+
+
+def test_a_fault_whose_results_are_no_longer_shown_costs_no_score(read):
+    attempts = [{"submission_time": at(h), "score": s} for h, s in [(-3, 90), (-2, 0), (-1, 95)]]
+    for latest in ({}, {"results": {"extra_data": {"format": 1}}}):
+        previous = [*attempts[:2], attempts[2] | latest]
+        results = refusal(MANIFEST, read({"created_at": at(0), "previous_submissions": previous}))
+        assert results["score"] == 95
+    assert "2027-03-01 at 11:00 (UTC+0000) stands" in results["output"]
+    assert "again from 2027-03-02 at 09:00" in results["output"]
+
+
+@pytest.mark.parametrize(
+    ("earned", "given"),
+    [
+        ([90, None, 95, 99, 99], [90, 0, 95, 95, 95]),
+        ([None, 90, 50, 99, 99], [0, 90, 50, 50, 50]),
+        ([None, None, 10, None, 20, 99], [0, 0, 10, 0, 20, 20]),
+        ([0, 0, 99], [0, 0, 0]),
+    ],
+)
+def test_a_fault_uses_up_no_attempt_though_only_the_latest_has_results(read, earned, given):
+    """None stands for a fault."""
+    previous = []
+    for hour, score in enumerate(earned):
+        metadata = read({"created_at": at(hour), "previous_submissions": previous})
+        graded = {"score": score or 0, "extra_data": {"format": 1, "fault": score is None}}
+        results = with_earlier_faults(refusal(MANIFEST, metadata) or graded, metadata)
+        previous = [entry | {"results": None} for entry in previous]
+        previous += [{"submission_time": at(hour), "score": results["score"], "results": results}]
+    assert [entry["score"] for entry in previous] == given
+
+
+def test_an_extension_that_cannot_be_read_is_not_passed_over(read):
+    users = [{"assignment": {"due_date": "next Friday"}}]
+    metadata = read({"created_at": at(30), "assignment": {"due_date": at(0)}, "users": users})
+    assert with_late_rule({"score": 80}, MANIFEST, metadata) == {"score": 80}
+    assert "late rule was not applied" in warnings(MANIFEST, metadata)[0]
+
+
+@pytest.mark.parametrize(
+    ("total", "own", "differs"),
+    [("37.0", "37.0", True), ("37.0", None, True), ("100.0", 37, True), ("120.0", "100.0", False)],
+)
+def test_the_log_says_when_gradescope_has_other_points(read, total, own, differs):
+    outline = [
+        {"type": "FreeResponse", "weight": 20},
+        {"type": "ProgrammingQuestion", "weight": own},
+    ]
+    metadata = read({"assignment": {"total_points": total, "outline": outline}})
+    log = " ".join(warnings(MANIFEST, metadata))
+    assert ("has 37 points for the autograder, but the assignment has 100" in log) == differs
+    assert ("points" in log) == differs
 
 
 @pytest.mark.parametrize(

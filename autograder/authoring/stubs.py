@@ -5,6 +5,7 @@ import re
 from importlib.util import decode_source
 from pathlib import Path
 
+from autograder.authoring.markers import marker_in
 from autograder.course.layout import Assignment
 from autograder.engine.suite.overrides import parse_file
 from autograder.errors import CourseError
@@ -29,6 +30,12 @@ def cut(text: str, path: Path) -> str:
                     "Write `# BEGIN SOLUTION` or `# END SOLUTION` on a line of its own."
                 )
             if opened is None:
+                if foreign := marker_in(line):
+                    raise CourseError(
+                        f"{path}, line {number}: `{foreign}` is not a marker of Bellmark's, so "
+                        "students would get what it marks. Take it out, and put what is secret "
+                        "between the lines `# BEGIN SOLUTION` and `# END SOLUTION`."
+                    )
                 kept.append(line)
         elif marker[2].upper() == "END":
             if opened is None:

@@ -61,6 +61,44 @@ def test_a_slip_is_an_error_that_names_its_place(tmp_path, body, message):
     assert message in str(error.value)
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "x = secret  # SOLUTION",
+        "x = secret #SOLUTION",
+        "x = secret  # solution",
+        "x = secret  # SOLUTON",
+        "x = secret  # SOLUTION NO PROMPT",
+        "x = secret  # Solution no prompt  # noqa",
+        "x = secret  # SOLUTION: the largest",
+        "# BEGIN SOLUTION NO PROMPT",
+        '""" # BEGIN PROMPT"""',
+        "seed(7)  # SEED",
+        "## Hidden Test ##",
+        "# HIDDEN",
+        "## Ignore ##",
+        "# BEGIN TESTS",
+        "### BEGIN HIDDEN TESTS",
+        "### begin hidden tests",
+        "### HASHED AUTOTEST f()",
+        '"=== BEGIN MARK SCHEME ==="',
+        '"BEGIN SOLUTION"',
+        "# BEGIN_YOUR_CODE",
+    ],
+)
+def test_another_graders_marker_is_refused(line):
+    with pytest.raises(CourseError, match=r"a\.py, line 2: "):
+        cut("\n".join(["def f():", f"    {line}", BEGIN, SECRET, END]), Path("a.py"))
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["# the solution is unique", "# Solution of Ax = b", "h = W @ x  # hidden", "END_TEST = 9"],
+)
+def test_an_ordinary_line_is_no_marker(line):
+    assert line in cut("\n".join([line, BEGIN, f"{SECRET}  # SOLUTION", END]), Path("a.py"))
+
+
 BLOCKS = st.lists(st.tuples(st.booleans(), st.integers(1, 3)), min_size=1, max_size=6)
 
 

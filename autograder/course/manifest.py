@@ -1,5 +1,6 @@
 """What `assignment.yaml` may say. docs/manifest.md describes each key."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any
@@ -9,6 +10,8 @@ from msgspec import Meta
 from autograder.course.schema import Count, Invalid, NotNegative, Percent, Positive
 
 FORMAT = 1
+SYSTEM_PYTHON = "3.10"  # that of Gradescope's default image
+PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14", "3.15")  # those that the engine has pins for
 
 _NAME = r"^[^\W\d]\w*"
 _KNOWN_FORMAT = f"{FORMAT} (a later format needs a newer Bellmark)"
@@ -16,6 +19,13 @@ Format = Annotated[int, Meta(ge=FORMAT, le=FORMAT, description=_KNOWN_FORMAT)]
 Identifier = Annotated[str, Meta(pattern=rf"{_NAME}\Z", description="a Python name")]
 FileName = Annotated[
     str, Meta(pattern=rf"{_NAME}\.py\Z", description="a file name such as answers.py")
+]
+Python = Annotated[
+    str,
+    Meta(
+        pattern=rf"^(system|{'|'.join(map(re.escape, PYTHONS))})\Z",
+        description=f"one of {', '.join(PYTHONS)} or system",
+    ),
 ]
 CaseSets = dict[Identifier, list[dict[str, Any]]]
 
@@ -58,6 +68,7 @@ class Manifest:
     rate_limit: RateLimit | None = None
     cases: CaseSets = field(default_factory=dict)
     hidden_cases: CaseSets = field(default_factory=dict)
+    python: Python = "3.13"
 
     def __post_init__(self) -> None:
         if not self.functions:
@@ -69,6 +80,11 @@ class Manifest:
     @property
     def functions(self) -> list[str]:
         return [name for names in self.files.values() for name in names]
+
+    @property
+    def python_version(self) -> str:
+        """The one that grades on Gradescope."""
+        return SYSTEM_PYTHON if self.python == "system" else self.python
 
     def file_of(self, function: str) -> str:
         return self._file_by_function[function]

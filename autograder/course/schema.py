@@ -16,6 +16,7 @@ T = TypeVar("T")
 MAX_YAML_BYTES = 1_000_000
 MAX_YAML_DEPTH = 30
 MAX_YAML_VALUES = 500_000
+_INT, _FLOAT, _TEXT = (f"tag:yaml.org,2002:{name}" for name in ("int", "float", "str"))
 
 # A rule's description finishes the sentence "It must be ...".
 _LARGEST = sys.float_info.max
@@ -32,7 +33,19 @@ class Invalid(ValueError):
     """A value that breaks a rule. `parse` adds the file's name."""
 
 
-class _StrictLoader(yaml.SafeLoader):  # libyaml's loader has no hook for these limits
+class _PlainNumbers(yaml.resolver.Resolver):
+    """YAML 1.1 would read 24:00 as 1,440 and 010 as 8, but 09 and 1e-6 as text."""
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        tag = super().resolve(kind, value, implicit)
+        return _TEXT if tag in (_INT, _FLOAT) and ":" in value else tag
+
+
+for _tag, _form in [(_INT, r"[-+]?0\d+$"), (_FLOAT, r"[-+]?[\d.]*\d[eE][-+]?\d+$")]:
+    _PlainNumbers.add_implicit_resolver(_tag, re.compile(_form), "-+.0123456789")
+
+
+class _StrictLoader(_PlainNumbers, yaml.SafeLoader):  # libyaml's has no hook for these limits
     def __init__(self, stream: bytes) -> None:
         super().__init__(stream)
         self.depth = self.deepest = self.values = 0
@@ -46,6 +59,8 @@ class _StrictLoader(yaml.SafeLoader):  # libyaml's loader has no hook for these 
         self.deepest = 0
         self._count(1, 0)
         node = super().compose_node(parent, index)
+        if self.depth == 2 and getattr(index, "value", None) == "python" and node.tag == _FLOAT:
+            node.tag = _TEXT  # a version: 3.10 is not 3.1
         if is_alias:
             self._count(*self.extents.get(node, (0, MAX_YAML_DEPTH)))  # unfinished: it is in itself
         else:
@@ -85,10 +100,21 @@ class _StrictLoader(yaml.SafeLoader):  # libyaml's loader has no hook for these 
             ) from error
 
 
-# YAML 1.1 would read 1e-6 as text.
-_StrictLoader.add_implicit_resolver(
-    "tag:yaml.org,2002:float", re.compile(r"[-+]?[\d.]*\d[eE][-+]?\d+$"), list("-+.0123456789")
-)
+def _construct_int(loader: _StrictLoader, node: Any) -> int:
+    is_decimal = re.fullmatch(r"[-+]?[\d_]+", node.value)
+    return int(node.value.replace("_", "")) if is_decimal else loader.construct_yaml_int(node)
+
+
+_StrictLoader.add_constructor(_INT, _construct_int)
+
+
+class _Dumper(_PlainNumbers, yaml.SafeDumper):
+    pass
+
+
+def to_yaml(value: Any) -> str:
+    """Text that `parse` reads back as the same value."""
+    return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
 
 
 def parse(path: Path, shape: type[T]) -> T:
@@ -103,6 +129,7 @@ def parse(path: Path, shape: type[T]) -> T:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = " It holds no-break spaces: retype them." * ("\xa0".encode() in content)
+        hint += " Indent with spaces, not tabs." * ("\\t" in str(error.problem))
         raise CourseError(f"{path}, line {line}: not valid YAML: {error.problem}.{hint}") from error
     except yaml.YAMLError as error:
         raise CourseError(f"{path}: not readable as text. Save it as UTF-8.") from error
@@ -130,7 +157,7 @@ def _convert(value: Any, shape: Any, key: str) -> Any:
                 raise Invalid(f"unknown key `{prefix}{name}`; the keys here are {', '.join(known)}")
             _convert(item, known[name], prefix + name)
     try:
-        return msgspec.convert(value, shape)
+        return msgspec.convert(value, shape, strict=False)  # a number in quotes is a number
     except msgspec.ValidationError as error:
         raise Invalid(_in_plain_words(str(error), value, shape, key)) from error
 

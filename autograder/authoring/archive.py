@@ -11,11 +11,11 @@ from autograder.files import write_atomically
 
 Files = dict[str, bytes]
 _OURS = b"Made by Bellmark"
-# Code and data. An editor's backup or a stray archive has none of these endings.
 _SUFFIXES = {
     ".py", ".jsonl", ".json", ".yaml", ".csv", ".tsv", ".txt", ".md", ".npy", ".npz", ".png",
     ".jpg", ".svg", ".html", ".css", ".js", ".j2", ".jinja",
 }  # fmt: skip
+_LEFTOVERS = ("~", "#", ".bak", ".orig", ".swp", ".pyc")  # of editors and tools
 
 
 def files_under(folder: Path, prefix: str, leave_out: Collection[Path] = ()) -> Files:
@@ -27,7 +27,7 @@ def files_under(folder: Path, prefix: str, leave_out: Collection[Path] = ()) -> 
             raise CourseError(f"{path} is a link, which could lead anywhere. Put a copy there.")
         if path.is_dir():
             files |= files_under(path, f"{prefix}/{path.name}", leave_out)
-        elif path.suffix.lower() in _SUFFIXES:
+        elif not path.name.endswith(_LEFTOVERS):
             files[f"{prefix}/{path.name}"] = path.read_bytes()
     return files
 
@@ -40,8 +40,13 @@ def suite_files(assignment: Assignment, phases: Iterable[Phase], prefix: str) ->
     return files
 
 
+def code_and_data(files: Files) -> Files:
+    """What is safe to hand out: a stray archive could hold anything."""
+    return {name: data for name, data in files.items() if Path(name).suffix.lower() in _SUFFIXES}
+
+
 def engine_files() -> Files:
-    return files_under(PACKAGE, "autograder", [PACKAGED_COURSE])
+    return code_and_data(files_under(PACKAGE, "autograder", [PACKAGED_COURSE]))
 
 
 def require_replaceable(path: Path) -> None:

@@ -39,6 +39,7 @@ def build(assignment: Assignment, output: Path) -> None:
     files = archive.engine_files()
     for script in ("setup.sh", "run_autograder"):
         files[script] = (pins.IMAGE / script).read_text("utf-8").encode()  # LF, also on Windows
+    files["python-version"] = assignment.manifest.python.encode()
     files["requirements.txt"] = pins.requirements(assignment).encode()
     files[f"{inside}/{MANIFEST}"] = (assignment.folder / MANIFEST).read_bytes()
     files |= archive.suite_files(assignment, PHASES, inside)

@@ -1,17 +1,19 @@
 """The zip that students download. It is made from a list of what may go in."""
 
+import ast
 import dataclasses
 import json
 from importlib.metadata import requires
+from importlib.util import decode_source
 from pathlib import Path
-
-import yaml
 
 from autograder import __version__
 from autograder.authoring import archive, pins
 from autograder.authoring.freshness import require_fresh
+from autograder.authoring.markers import marker_in
 from autograder.authoring.stubs import make_stubs
 from autograder.course.layout import MANIFEST, Assignment
+from autograder.course.schema import to_yaml
 from autograder.engine.suite.record import Record
 from autograder.errors import CourseError
 
@@ -32,19 +34,28 @@ grade = "autograder.__main__:main"
 [tool.hatch.build.targets.wheel]
 packages = ["autograder"]
 """
+_PYTHON_VERSION = """
+## Python's version
+
+Gradescope runs your code on Python {0}. If yours is newer, use nothing that {0} lacks.
+"""
+_WRITTEN_BY_HAND = (".py", ".md", ".txt", ".html", ".yaml")
 _TELLING_LINE = 30  # characters; a shorter line could be anyone's
 _TELLING_SEED = 12  # digits
 
 
-def handout(assignment: Assignment, output: Path, notebook: bool = False) -> None:
+def handout(assignment: Assignment, output: Path, notebook: bool = False) -> list[str]:
+    """Returns the public files that were left out for their endings."""
     archive.require_replaceable(output)
     require_fresh(assignment)
     inside, text = f"assignments/{assignment.name}", assignment.folder / "README.md"
     if not text.exists():
         raise CourseError(f"{text} is missing. Write it: it is the text that students read first.")
     stubs = make_stubs(assignment)
-    own = archive.suite_files(assignment, ["public"], inside)
-    own["README.md"] = own[f"{inside}/README.md"] = text.read_bytes()
+    public = archive.suite_files(assignment, ["public"], inside)
+    own = archive.code_and_data(public)
+    version = _PYTHON_VERSION.format(assignment.manifest.python_version)
+    own["README.md"] = own[f"{inside}/README.md"] = text.read_bytes() + version.encode()
     own[f"{inside}/{MANIFEST}"] = _public_manifest(assignment)
     own |= {f"student/{assignment.name}/{file}": stub.encode() for file, stub in stubs.items()}
     if notebook:
@@ -53,8 +64,10 @@ def handout(assignment: Assignment, output: Path, notebook: bool = False) -> Non
         starter = starter_notebook(assignment).encode()
         own[f"student/{assignment.name}/{assignment.name}.ipynb"] = starter
     _refuse_secrets(assignment, own, stubs)
+    _refuse_markers(own)
     files = own | archive.engine_files() | {"pyproject.toml": _pyproject(assignment)}
     archive.write_zip(output, {f"{assignment.name}/{name}": data for name, data in files.items()})
+    return [name for name in public if name not in own]
 
 
 def _public_manifest(assignment: Assignment) -> bytes:
@@ -65,7 +78,7 @@ def _public_manifest(assignment: Assignment) -> bytes:
         for key, value in written.items()
         if not key.endswith("cases") and value is not None
     }
-    return yaml.safe_dump(public, sort_keys=False, allow_unicode=True).encode()
+    return to_yaml(public).encode()
 
 
 def _pyproject(assignment: Assignment) -> bytes:
@@ -76,20 +89,40 @@ def _pyproject(assignment: Assignment) -> bytes:
     ).encode()
 
 
+def _refuse_markers(files: archive.Files) -> None:
+    """Only the solution's files are cut, so anywhere else a marker hides nothing."""
+    for name in (name for name in files if name.lower().endswith(_WRITTEN_BY_HAND)):
+        for number, line in enumerate(files[name].decode("utf-8-sig", "replace").split("\n"), 1):
+            if marker := marker_in(line, markdown=name.lower().endswith(".md")):
+                raise CourseError(
+                    f"{name}, line {number}: `{marker}` marks something as secret, but students "
+                    "would get this file whole. Take out the marker, and whatever is secret."
+                )
+
+
 def _refuse_secrets(assignment: Assignment, files: archive.Files, stubs: dict[str, str]) -> None:
     """A second line of defence, against a copy that someone left among the public files."""
-
-    def telling_lines(text: str) -> set[str]:
-        return {line.strip() for line in text.splitlines() if len(line.strip()) >= _TELLING_LINE}
-
     seed = str(Record(assignment, "hidden").about("seed") or "")
-    cut_out = [
-        telling_lines((assignment.solution / file).read_text("utf-8-sig")) - telling_lines(stub)
-        for file, stub in stubs.items()
-    ]
+    long_lines, functions = [], []  # what was cut from each file, and from each function
+    for file, stub in stubs.items():
+        source, given = decode_source((assignment.solution / file).read_bytes()), _lines(stub)
+        long_lines.append({line for line in _lines(source) - given if len(line) >= _TELLING_LINE})
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.FunctionDef):
+                cut = _lines(ast.get_source_segment(source, node) or "") - given
+                if sum(map(len, cut)) >= _TELLING_LINE:
+                    functions.append(cut)
     for name, content in files.items():
         text = content.decode(errors="replace")
-        copied = any(2 * len(lines & telling_lines(text)) > len(lines) for lines in cut_out)
+        lines = _lines(text)
+        copied = any(2 * len(cut & lines) > len(cut) for cut in long_lines)
+        copied |= any(cut <= lines for cut in functions)
         if copied or (len(seed) >= _TELLING_SEED and seed in text):
             secret = "code from the solution" if copied else "the hidden seed"
             raise CourseError(f"{name} holds {secret}, and students would get it. Take it out.")
+
+
+def _lines(text: str) -> set[str]:
+    """Less comments, though a line that is commented out counts."""
+    lines = (line.strip().lstrip("# ").partition("#")[0].strip() for line in text.splitlines())
+    return {line for line in lines if line and not marker_in(line)}

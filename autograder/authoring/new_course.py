@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 import shutil
 import tempfile
@@ -9,6 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from string import Template
 
+import psutil
+
+from autograder import __version__
 from autograder.authoring.regen import fresh_seed, regenerate
 from autograder.authoring.scaffold import ASSIGNMENT_FILES, COURSE_FILES
 from autograder.course.layout import (
@@ -19,6 +23,7 @@ from autograder.course.layout import (
     load_assignment,
 )
 from autograder.course.manifest import FORMAT
+from autograder.course.versions import MADE_BY
 from autograder.errors import UsageError
 from autograder.files import write_atomically
 from autograder.parallel import Progress, no_progress
@@ -27,6 +32,7 @@ PARTS = ("solution", "student", "assignments")  # the last makes it a course, so
 _NAME = re.compile(r"[A-Za-z0-9][\w-]{0,39}", re.ASCII)
 # Windows keeps most of these for devices.
 _RESERVED = re.compile(r"public|hidden|con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+_STAGE = re.compile(r"\.bellmark-(?:(\d{1,9})-)?\w{8}")  # with its maker's process id
 
 
 def start_course(folder: Path, first: str | None, certify: bool, progress: Progress) -> list[str]:
@@ -46,6 +52,7 @@ def start_course(folder: Path, first: str | None, certify: bool, progress: Progr
             for name in assignment_names(stage):
                 if not _draw_hidden(stage, name, certify, progress):
                     uncertified.append(name)
+        write_atomically(stage / MADE_BY, f"{__version__}\n")
     for file, text in COURSE_FILES.items():
         if not _is_taken(folder / file):
             write_atomically(folder / file, text)
@@ -88,9 +95,10 @@ def _staged(folder: Path, paths: tuple[str, ...], remedy: str) -> Iterator[Path]
                 raise UsageError(f"{folder / path} exists, and is never overwritten. {remedy}.")
 
     try:
+        _clear_abandoned(folder)
         require_room()
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".bellmark-", dir=folder) as stage:
+        with tempfile.TemporaryDirectory(prefix=f".bellmark-{os.getpid()}-", dir=folder) as stage:
             yield Path(stage).resolve()
             require_room()
             for path in paths:
@@ -99,6 +107,25 @@ def _staged(folder: Path, paths: tuple[str, ...], remedy: str) -> Iterator[Path]
     except OSError as error:
         reason = "it is a file" if folder.is_file() else error.strerror
         raise UsageError(f"Cannot write in {folder}: {reason}. Choose another folder.") from error
+
+
+def _clear_abandoned(folder: Path) -> None:
+    """A run that was killed leaves its stage behind, with solutions in it."""
+    for path in folder.glob(".bellmark-*"):
+        stage = _STAGE.fullmatch(path.name)
+        if not (stage and path.is_dir() and set(os.listdir(path)) <= set(PARTS)):
+            continue  # not ours
+        if not (stage[1] and _is_running(int(stage[1]), since=path.stat().st_mtime)):
+            shutil.rmtree(path)
+
+
+def _is_running(pid: int, since: float) -> bool:
+    try:
+        process = psutil.Process(pid)
+        is_newer = process.create_time() > since + 5  # then it has only been given the same id
+        return not is_newer and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def _scaffold(stage: Path, name: str) -> None:

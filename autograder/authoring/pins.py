@@ -1,6 +1,5 @@
 """Exact versions of all that the Gradescope image installs."""
 
-import json
 import re
 import subprocess
 import sys
@@ -8,12 +7,17 @@ import tempfile
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+from packaging.markers import Marker
+from packaging.utils import canonicalize_name, parse_wheel_filename
+
+from autograder import __version__
 from autograder.course.layout import Assignment
 from autograder.errors import CourseError
 from autograder.files import write_atomically
 
 IMAGE = Path(__file__).parent / "image"
-IMAGE_PYTHON = "3.10"
+_STAMP = "# Checked for"
+_LINUX = {"sys_platform": "linux", "platform_system": "Linux", "platform_machine": "x86_64"}
 _PLATFORMS = [f"manylinux_2_{minor}_x86_64" for minor in range(35, 16, -1)] + [
     "manylinux2014_x86_64"
 ]
@@ -28,51 +32,56 @@ def distributions(packages: list[str]) -> list[str]:
 
 def requirements(assignment: Assignment) -> str:
     """The engine's pins, and the assignment's. Those are resolved once, and kept in pins.txt."""
-    engine = (IMAGE / "requirements.txt").read_text("utf-8")
-    extra = [d for d in distributions(assignment.manifest.packages) if _key(d) not in _pins(engine)]
-    if not extra:
-        return engine
-    path = assignment.folder / "pins.txt"
+    python, path = assignment.manifest.python_version, assignment.folder / "pins.txt"
     kept = path.read_text("utf-8-sig") if path.exists() else ""
-    if not _pins(kept).keys() >= set(map(_key, extra)):
-        resolved = _resolve([*extra, *_pins(engine).values(), *_pins(kept).values()], path)
-        kept += "".join(f"{pin}\n" for k, pin in resolved.items() if k not in _pins(engine + kept))
-        write_atomically(path, kept)
-    return engine + "".join(f"{pin}\n" for pin in _pins(kept).values())
+    engine, own = (
+        _pins((IMAGE / "requirements.txt").read_text("utf-8"), python),
+        _pins(kept, python),
+    )
+    pins = engine | own
+    needed = map(canonicalize_name, distributions(assignment.manifest.packages))
+    unpinned = [name for name in needed if name not in pins]
+    stamp = f"{_STAMP} Python {python} and Bellmark {__version__}"
+    if unpinned or (own and stamp not in kept.splitlines()):
+        beside = [pin for key, pin in engine.items() if key not in own]
+        try:
+            resolved = _resolve([*unpinned, *own.values()], beside, python)
+        except subprocess.CalledProcessError as error:
+            reasons = [line for line in error.stderr.splitlines() if not line.startswith("WARN")][
+                :3
+            ]
+            remedy = "Delete that file to choose anew" if kept else "Correct `packages`"
+            raise CourseError(
+                f"pip found no versions for {path} that work on Python {python}:\n"
+                + "".join(f"  {line[:200]}\n" for line in reasons)
+                + f"{remedy}. To do without pip, write there the line `{stamp}`, "
+                "and a name==version line for each package."
+            ) from error
+        added = {key: pin for key, pin in resolved.items() if key not in pins}
+        lines = [line for line in kept.splitlines() if not line.startswith(_STAMP)]
+        write_atomically(path, "\n".join([stamp, *lines, *added.values(), ""]))
+        pins |= added
+    return "\n".join([f"# For Python {python}.", *pins.values(), ""])
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name.strip()).lower()
+def _pins(text: str, python: str) -> dict[str, str]:
+    """The lines that apply on Gradescope, by package."""
+    image = {"python_version": python, "python_full_version": f"{python}.0"} | _LINUX
+    pins: dict[str, str] = {}
+    for line in text.splitlines():
+        pin, _, condition = map(str.strip, line.partition("#")[0].partition(";"))
+        if pin and (not condition or Marker(condition).evaluate(image)):
+            pins[canonicalize_name(re.split(r"[\s\[<>=!~@]", pin)[0])] = pin
+    return pins
 
 
-def _pins(text: str) -> dict[str, str]:
-    lines = (line.partition("#")[0].strip() for line in text.splitlines())
-    return {_key(line.partition("==")[0]): line for line in lines if "==" in line}
-
-
-def _resolve(wanted: list[str], path: Path) -> dict[str, str]:
-    with tempfile.TemporaryDirectory() as target:
-        options = ["--dry-run", "--quiet", "--report=-", "--ignore-installed", f"--target={target}"]
-        image = [f"--python-version={IMAGE_PYTHON}", *(f"--platform={p}" for p in _PLATFORMS)]
-        done = subprocess.run(
-            [
-                sys.executable,
-                "-m",
-                "pip",
-                "install",
-                *options,
-                *image,
-                "--only-binary=:all:",
-                *wanted,
-            ],
-            capture_output=True,
-            encoding="utf-8",
-        )
-    if done.returncode:
-        reason = next(reversed(done.stderr.strip().splitlines()), "")
-        raise CourseError(
-            f"pip found no versions of the assignment's `packages` for Python {IMAGE_PYTHON} "
-            f"({reason}). Correct their names, or write a name==version line for each in {path}."
-        )
-    found = (item["metadata"] for item in json.loads(done.stdout)["install"])
-    return dict(sorted((_key(m["name"]), f"{m['name']}=={m['version']}") for m in found))
+def _resolve(wanted: list[str], beside: list[str], python: str) -> dict[str, str]:
+    """A dry run of `pip install` would refuse what needs a newer Python than the running one."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "beside.txt").write_text("\n".join(beside), "utf-8")
+        options = ["--quiet", "--only-binary=:all:", "--constraint=beside.txt"]
+        image = [f"--python-version={python}", *(f"--platform={p}" for p in _PLATFORMS)]
+        command = [sys.executable, "-m", "pip", "download", *options, *image, *wanted]
+        subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=True)
+        wheels = [parse_wheel_filename(path.name) for path in sorted(Path(folder).glob("*.whl"))]
+    return {name: f"{name}=={version}" for name, version, *_ in wheels}

@@ -39,9 +39,9 @@ def enter(folder: Path, covered: list[Path]) -> None:
             (root / entry.name).symlink_to(os.readlink(entry))
         elif entry.is_dir():
             _show(entry, root / entry.name, read_only=entry.name != "proc")
-    python = Path(sys.base_prefix).resolve()
-    if python.is_relative_to("/tmp"):
-        _show(python, root / python.relative_to("/"), read_only=True)
+    for python in {link.resolve().parent.parent for link in (folder / "autograder/bin").iterdir()}:
+        if python.is_relative_to("/tmp"):
+            _show(python, root / python.relative_to("/"), read_only=True)
     for path in [Path("/dev/shm"), *covered]:
         if (inside := root / path.relative_to("/")).is_dir():
             syscalls.mount(

@@ -13,7 +13,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from autograder.authoring.pins import IMAGE_PYTHON
+from autograder.course.manifest import SYSTEM_PYTHON
 from autograder.engine.submission.file_tree import FileTree, Refused, folder_tree, zip_tree
 from autograder.errors import CourseError, UsageError
 from autograder.sandbox.policy import switched_off
@@ -49,10 +49,15 @@ class Rehearsal:
         self.home.chmod(0o755)
         shutil.copy(self.home / "source" / "run_autograder", self.home)
         (self.home / "run_autograder").chmod(0o755)
-        python, self.python_version = _image_python()
+        asked = self.home / "source" / "python-version"
+        version = asked.read_text("utf-8") if asked.exists() else "system"
+        system = _installed(SYSTEM_PYTHON) or os.path.realpath(sys.executable)
         (self.home / "bin").mkdir()
-        (self.home / "bin" / "python3").symlink_to(python)
+        (self.home / "bin" / "python3").symlink_to(system)
+        if version != "system" and (python := _installed(version)):  # then uv downloads none
+            (self.home / "bin" / f"python{version}").symlink_to(python)
         self.setup = self._step(["bash", "source/setup.sh"], {})
+        self.python_version = self._step(["venv/bin/python", "-V"], {}).log.split()[-1]
 
     def run(
         self, submission: Path, metadata: bytes | None = None, env: dict[str, str] | None = None
@@ -125,8 +130,10 @@ def _unpack(zip_path: Path, source: Path) -> None:
         with zipfile.ZipFile(zip_path) as archive:
             if {"setup.sh", "run_autograder"} <= set(archive.namelist()):
                 return archive.extractall(source)
-    except (zipfile.BadZipFile, OSError):
+    except (zipfile.BadZipFile, IsADirectoryError):
         pass
+    except OSError as error:
+        raise UsageError(f"Cannot unpack {zip_path} in {source}: {error.strerror}.") from error
     raise UsageError(f"{zip_path} is not an autograder zip. Make one with `grade build`.")
 
 
@@ -148,22 +155,19 @@ def _upload(submission: Path, target: Path) -> None:
         raise UsageError(f"{submission} cannot be uploaded: {refusal}") from refusal
 
 
-def _image_python() -> tuple[str, str]:
-    """The image's version where this system has it, and otherwise the one that is running."""
-    report = (
-        "import ensurepip, os, platform, sys\n"
-        "print(os.path.realpath(sys.executable))\n"
-        "print(platform.python_version())"
-    )
-    name = f"python{IMAGE_PYTHON}"
+def _installed(version: str) -> str | None:
+    """A Python of this version that can make a venv: on PATH, beside this one, or pyenv's."""
+    name = f"python{version}"
     found = [shutil.which(name, path=folder) for folder in os.get_exec_path()]
-    found += map(str, Path(sys.base_prefix).parent.glob(f"*{IMAGE_PYTHON}*/bin/{name}"))
-    for python in filter(None, [*found, sys.executable]):
+    pyenv = Path(os.environ.get("PYENV_ROOT", "~/.pyenv")).expanduser() / "versions"
+    for folder in (Path(sys.base_prefix).parent, pyenv):
+        found += map(str, folder.glob(f"*{version}*/bin/{name}"))
+    report = "import ensurepip, os, sys; print(os.path.realpath(sys.executable))"
+    for python in filter(None, found):
         done = subprocess.run([python, "-I", "-c", report], capture_output=True, text=True)
         if done.returncode == 0:
-            path, version = done.stdout.splitlines()
-            return path, version
-    raise NoStage("its Python cannot make a venv")
+            return done.stdout.strip()
+    return None
 
 
 def _on_time_metadata() -> bytes:
@@ -185,9 +189,11 @@ def _docker_command(zip_path: Path, submission: Path, metadata: Path | None) -> 
         " && bash /autograder/source/setup.sh && bash /autograder/source/run_autograder"
         " && cat /autograder/results/results.json"
     )
-    volumes = [
-        part for ours, theirs in mounts.items() for part in ("-v", f"{ours.resolve()}:{theirs}:ro")
-    ]
+    volumes = []
+    for ours, theirs in mounts.items():  # -v would split a path at its colons
+        fields = [f"source={ours.resolve()}", f"target={theirs}"]
+        quoted = ",".join('"' + field.replace('"', '""') + '"' for field in fields)
+        volumes += ["--mount", f"type=bind,readonly,{quoted}"]
     limits = ["--cpus=0.5", "--memory=768m"]
     image = "gradescope/autograder-base:ubuntu-22.04"
     return shlex.join(["docker", "run", "--rm", *limits, *volumes, image, "bash", "-c", script])

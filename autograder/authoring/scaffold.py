@@ -23,7 +23,7 @@ testpaths = assignments
 # Lets a hidden suite import the public one, and two assignments use the same file names.
 addopts = --import-mode=importlib
 """,
-    ".gitignore": "__pycache__/\n.pytest_cache/\n.venv/\n/*.zip\n",
+    ".gitignore": "__pycache__/\n.pytest_cache/\n.venv/\n/*.zip\n/.bellmark-*/\n",
     ".gitattributes": "* text=auto eol=lf\nrecorded.jsonl linguist-generated -diff\n",
 }
 

@@ -10,13 +10,17 @@ def build(output: ZipOutput = None, name: AssignmentName = None) -> None:
     """Write the autograder zip to upload to Gradescope."""
     from autograder.authoring import build as building
     from autograder.course.layout import load_assignment
+    from autograder.course.versions import bellmark_note
 
     assignment = load_assignment(name)
+    if note := bellmark_note(assignment.course):
+        console.say(note, "yellow")
     output = output or Path(f"{assignment.name}-autograder.zip")
     building.build(assignment, output)
     points = assignment.manifest.points
     console.say(
-        f"Wrote {output} ({console.size_of(output)}). "
+        f"Wrote {output} ({console.size_of(output)}), which grades on Python "
+        f"{assignment.manifest.python_version}. "
         "The reference gets full marks, and the stubs 0.\n"
         f"On Gradescope, set the autograder's points to {points.public + points.hidden:g} and "
         "upload it under Configure Autograder. It holds the solution: keep it from students."

@@ -17,8 +17,16 @@ def handout(
     """Write the zip that students download."""
     from autograder.authoring import handout as handing_out
     from autograder.course.layout import load_assignment
+    from autograder.course.versions import bellmark_note
 
     assignment = load_assignment(name)
+    if note := bellmark_note(assignment.course):
+        console.say(note, "yellow")
     output = output or Path(f"{assignment.name}-handout.zip")
-    handing_out.handout(assignment, output, notebook)
+    for file in handing_out.handout(assignment, output, notebook):
+        console.say(
+            f"{file} was left out, for its ending. If a check needs it, "
+            "save it as .csv, .json, .txt, .npy or .npz.",
+            "yellow",
+        )
     console.say(f"Wrote {output} ({console.size_of(output)}), for students. It holds no solution.")

@@ -36,14 +36,18 @@ def local(
     """Grade a submission on this computer."""
     from autograder.cli.work import Work
     from autograder.course.layout import load_assignment
+    from autograder.course.versions import python_note
     from autograder.engine.grader import Grader, with_grader
     from autograder.reporting import terminal
 
     work = Work(load_assignment(name), submission, functions or [], trust, json_file, html_file)
     work.require_sound()
+    note = python_note(work.assignment.manifest)
     if watch:
         from autograder.cli.watch import keep_grading
 
+        if note:
+            console.say(note, "yellow")
         keep_grading(work, hidden)
 
     def grade(grader: Grader) -> "Report":
@@ -56,6 +60,8 @@ def local(
         return report
 
     report = with_grader(work.assignment, grade, hidden=hidden)
+    if note:
+        console.say(f"\n{note}", "yellow")
     if html_file:
         console.show([("", ""), (f"Wrote {html_file}. Open it in a browser.", "")])
     raise typer.Exit(exit_status(report))

@@ -25,13 +25,13 @@ def rehearse(
 ) -> None:
     """Run a built zip as Gradescope would, and show what students and staff would see."""
     from autograder.authoring import rehearse as rehearsing
-    from autograder.course.layout import PACKAGED_COURSE, load_assignment
+    from autograder.course.layout import PACKAGED_COURSE, find_course, secrets_of
     from autograder.files import write_atomically
     from autograder.reporting.results import to_json
 
     covered = [PACKAGED_COURSE]
     with contextlib.suppress(UsageError):  # a zip can be rehearsed from anywhere
-        covered = load_assignment().secrets()
+        covered = secrets_of(find_course())
     typer.echo("Running setup.sh, and then run_autograder ...", err=True)
     performance = rehearsing.rehearse(zip_path, submission, metadata, covered)
     if json_file:

@@ -49,15 +49,19 @@ class Assignment:
         return self.solution.exists() or self.suite("hidden").exists()
 
     def secrets(self) -> list[Path]:
-        """What no submission may read, for any assignment of the course."""
-        paths = [self.course / "solution", *self.course.glob("assignments/*/hidden")]
-        packaged = [PACKAGED_COURSE, PACKAGE.parent / "solution"]  # the second, in a checkout
-        return [path for path in dict.fromkeys([*paths, *packaged]) if path.exists()]
+        return secrets_of(self.course)
 
     def command(self, words: str) -> str:
         """A `grade` command line that acts on this assignment."""
         flag = "" if self.name == current_name(self.course) else f" -a {self.name}"
         return f"grade {words}{flag}"
+
+
+def secrets_of(course: Path) -> list[Path]:
+    """What no submission may read, for any assignment of the course."""
+    paths = [course / "solution", *course.glob("assignments/*/hidden")]
+    packaged = [PACKAGED_COURSE, PACKAGE.parent / "solution"]  # the second, in a checkout
+    return [path for path in dict.fromkeys([*paths, *packaged]) if path.exists()]
 
 
 def find_course(start: Path | None = None) -> Path:

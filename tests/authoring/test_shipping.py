@@ -7,14 +7,21 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 
 import pytest
 from miniature import write_course
 from support import ROOT, SOLUTION, copy_course, edit, grade, grade_local, submission
 
+from autograder.authoring import pins
+from autograder.authoring.build import build
+from autograder.authoring.handout import handout as hand_out
+from autograder.authoring.new_course import start_course
 from autograder.authoring.regen import regenerate
 from autograder.course.layout import load_assignment
+from autograder.course.manifest import PYTHONS
 from autograder.engine.suite.record import Record
+from autograder.errors import CourseError
 from autograder.parallel import no_progress
 
 
@@ -88,8 +95,92 @@ def test_a_permitted_package_is_pinned_once(course):
     edit(course / "assignments/mdp/assignment.yaml", "[numpy]", "[numpy, sympy]")
     assert grade("build", "-o", "out.zip", cwd=course).status == 0
     kept = (course / "assignments/mdp/pins.txt").read_text()
+    stamp, _, kept = kept.partition("\n")
+    assert "Python 3.13" in stamp
     assert {line.split("==")[0] for line in kept.split()} == {"mpmath", "sympy"}
     assert zipfile.ZipFile(course / "out.zip").read("requirements.txt").decode().endswith(kept)
+
+
+@pytest.fixture(scope="module")
+def template(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("small")
+    start_course(folder, "one", False, no_progress)
+    return folder
+
+
+@pytest.fixture
+def small(template, tmp_path):
+    return load_assignment("one", shutil.copytree(template, tmp_path / "small"))
+
+
+def on_python(assignment, version):
+    return replace(assignment, manifest=replace(assignment.manifest, python=version))
+
+
+@pytest.mark.parametrize("version", [*PYTHONS, "system"])
+def test_each_python_has_its_own_pins(small, version):
+    lines = pins.requirements(on_python(small, version)).splitlines()[1:]
+    versions = dict(line.split("==") for line in lines)
+    is_oldest = version in ("3.10", "system")
+    assert {"msgspec", "numpy", "pytest"} <= set(versions)
+    assert ("tomli" in versions, versions["ipython"][0] == "8") == (is_oldest, is_oldest)
+
+
+@pytest.mark.slow
+def test_pins_that_were_chosen_for_another_python_are_checked(small):
+    (small.folder / "pins.txt").write_text("numpy==1.26.4  # the course's own choice\n")
+    assert "numpy==1.26.4\n" in pins.requirements(on_python(small, "system"))
+    with pytest.raises(CourseError, match=r"(?s)pins.txt that work on Python 3.13.*Delete"):
+        pins.requirements(small)
+    assert "the course's own choice" in (small.folder / "pins.txt").read_text()
+
+
+def test_no_file_is_left_out_in_silence(small, tmp_path):
+    for name in ("table.parquet", "test_public.py~"):
+        (small.suite("public") / name).write_text("data")
+    build(small, tmp_path / "a.zip")
+    packed = [name for name in zipfile.ZipFile(tmp_path / "a.zip").namelist() if "/public/" in name]
+    assert {name.rpartition(".")[2] for name in packed} == {"py", "jsonl", "parquet"}
+    assert hand_out(small, tmp_path / "h.zip") == ["assignments/one/public/table.parquet"]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "message"),
+    [
+        ("README.md", "<!-- BEGIN SOLUTION -->\n42", r"README.md, line 7: `<!-- BEGIN SOL"),
+        ("README.md", "**Solution:** 42", "marks something as secret"),
+        ("README.md", "=== BEGIN MARK SCHEME ===", "marks something as secret"),
+        ("public/test_public.py", "### BEGIN HIDDEN TESTS", r"test_public.py, line 11: "),
+        ("public/old.py", "#   return max(values) - min(values)  # ours", "old.py holds code"),
+    ],
+)
+def test_a_secret_among_the_public_files_is_refused(small, tmp_path, file, text, message):
+    with (small.folder / file).open("a") as end:
+        end.write(text)
+    with pytest.raises(CourseError, match=message):
+        hand_out(small, tmp_path / "h.zip")
+    assert not (tmp_path / "h.zip").exists()
+
+
+def test_one_function_of_the_solution_among_the_public_files_is_refused(course):
+    source = (SOLUTION / "q_learning.py").read_text("utf-8")
+    [node] = [n for n in ast.parse(source).body if getattr(n, "name", "") == "q_update"]
+    lines = ast.get_source_segment(source, node).splitlines()
+    copy = "\n".join(line for line in lines if "SOLUTION" not in line)
+    (course / "assignments/mdp/public/oracle.py").write_text(copy, "utf-8")
+    with pytest.raises(CourseError, match=r"oracle\.py holds code from the solution"):
+        hand_out(load_assignment("mdp", course), course / "h.zip")
+
+
+def test_the_handout_states_pythons_version(small, tmp_path):
+    (small.folder / "README.md").write_text("# One\n\n## Hidden tests\n\nThere are some.")
+    hand_out(on_python(small, "3.10"), tmp_path / "h.zip")
+    zipfile.ZipFile(tmp_path / "h.zip").extractall(tmp_path)
+    assert "runs your code on Python 3.10." in (tmp_path / "one/README.md").read_text()
+    is_newer = sys.version_info[:2] > (3, 10)
+    assert (
+        "Gradescope runs Python 3.10" in grade("local", cwd=tmp_path / "one").output
+    ) == is_newer
 
 
 def test_the_handout_holds_only_what_may_go_in(handout):

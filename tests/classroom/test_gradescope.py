@@ -1,15 +1,21 @@
 """A freshly built zip, in the real /autograder layout, run by its own two scripts."""
 
+import csv
 import json
 import os
+import shlex
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from guards import ATTEMPTS, NEEDS, probing_submission, what_worked
 from support import ROOT, copy_course, edit, grade, grade_local, submission
 
 from autograder.authoring.rehearse import NoStage, Rehearsal
+from autograder.classroom.gradescope import _log_missing_guards
 from autograder.course.layout import load_assignment
+from autograder.engine.calls.loading import Unconfined
 from autograder.engine.suite.record import Record
 
 pytestmark = pytest.mark.slow
@@ -65,8 +71,28 @@ def test_the_reference_gets_100_on_the_images_python(image):
     assert all(row["visibility"] == "after_published" and "extra_data" not in row for row in hidden)
     assert "seccomp" in performance.run.log
     if os.environ.get("CI"):
-        assert performance.python.startswith("3.10.")
+        assert performance.python.startswith("3.13.")
         assert "another user" in performance.run.log
+
+
+def test_syntax_that_is_newer_than_the_systems_python_is_graded(image, tmp_path):
+    newer = 'type Rate = float\nrates = {"first": 1}\nlabel = f"{rates["first"]}"'
+    assert image.run(submission(tmp_path, q_learning=newer)).results["score"] == 100
+
+
+def test_the_log_names_a_missing_guard(image):
+    performance = image.run(ROOT / "solution/mdp", env={"BELLMARK_WITHOUT": "seccomp"})
+    assert "Missing guard: seccomp" in performance.run.log
+    assert "--trust" not in performance.run.log
+    assert "Traceback" not in performance.run.log
+    assert performance.results["extra_data"]["fault"]
+
+
+def test_the_log_names_a_secret_that_is_exposed(capsys):
+    _log_missing_guards(Unconfined("", ["seccomp"], ["/autograder/source"]), Path("/autograder"))
+    log = capsys.readouterr().out
+    assert "Missing guard: another user or landlock" in log
+    assert "could read /autograder/source" in log
 
 
 def test_the_stubs_get_0(image):
@@ -158,27 +184,40 @@ def test_a_fault_of_ours_says_so(image):
     whole = suite.read_bytes()
     suite.write_text("broken(")
     try:
-        results = image.run(ROOT / "solution/mdp").results
+        earlier = {"submission_time": DUE, "results": {"extra_data": {"fault": True}}}
+        history = json.dumps({"previous_submissions": [earlier]}).encode()
+        results = image.run(ROOT / "solution/mdp", history).results
     finally:
         suite.write_bytes(whole)
     assert "fault of ours" in results["output"]
     assert results["extra_data"]["fault"]
+    assert results["extra_data"]["earlier_faults"] == ["2027-03-01T23:59:00-08:00"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can rehearse")
-def test_the_command_shows_both_views_and_leaves_the_system_alone(image, zip_path, tmp_path):
+def test_the_command_shows_both_views_and_leaves_the_system_alone(image, tmp_path):
+    """With `python: system`, and from a folder whose name a shell or a glob would misread."""
+    course = copy_course(tmp_path / "course")
+    edit(course / "assignments/mdp/assignment.yaml", "packages:", "python: system\npackages:")
+    assert grade("build", "-o", "grader.zip", cwd=course).status == 0
+    tmp_path = course.rename(tmp_path / "CS 188 [Fall] $HOME::a")
+    zip_path = tmp_path / "grader.zip"
     existed = os.path.exists("/autograder")
     code = submission(tmp_path / "code", q_learning=WRONG_RATE)
-    run = grade("rehearse", zip_path, code, "--json", tmp_path / "results.json")
+    run = grade("rehearse", zip_path, code, "--json", tmp_path / "results.json", cwd=tmp_path)
     students, staffs = run.output.split("What staff see")
     assert "count-lags" in students
     assert "(hidden)" not in students
     assert "Score: 90/100" in staffs
+    assert "On Python 3.10." in staffs or not os.environ.get("CI")
     assert (run.status, json.loads((tmp_path / "results.json").read_text())["score"]) == (1, 90)
     assert os.path.exists("/autograder") == existed
 
 
-def test_without_namespaces_the_command_gives_the_docker_command(zip_path):
-    run = grade("rehearse", zip_path, "solution/mdp", env={"BELLMARK_WITHOUT": "namespaces"})
+def test_without_namespaces_the_command_gives_the_docker_command(zip_path, tmp_path):
+    odd = shutil.copy(zip_path, tmp_path / "it's [a], $b::c.zip")
+    run = grade("rehearse", odd, "solution/mdp", env={"BELLMARK_WITHOUT": "namespaces"})
     assert run.status == 2
-    assert f"docker run --rm --cpus=0.5 --memory=768m -v {zip_path}:" in run.output
+    words = shlex.split(run.output[run.output.index("docker run") :])
+    assert words[:6] == ["docker", "run", "--rm", "--cpus=0.5", "--memory=768m", "--mount"]
+    assert f"source={odd}" in next(csv.reader([words[6]]))

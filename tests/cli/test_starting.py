@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ from support import ROOT, edit, grade, grade_local
 from autograder import __version__
 from autograder.authoring import new_course
 from autograder.course.layout import assignment_names, current_name, load_assignment
+from autograder.course.versions import MADE_BY, bellmark_note
 from autograder.engine.suite.record import Record
 from autograder.errors import UsageError
 from autograder.parallel import no_progress
@@ -85,6 +87,29 @@ def test_an_interrupted_init_leaves_no_half_course(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         new_course.start_course(tmp_path, None, True, interrupt)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_next_run_clears_what_a_killed_one_left(tmp_path):
+    killed = (
+        "import os, pathlib; from autograder.authoring.new_course import start_course\n"
+        "start_course(pathlib.Path(), None, True, lambda *progress: os._exit(9))"
+    )
+    subprocess.run([sys.executable, "-c", killed], cwd=tmp_path)
+    assert list(tmp_path.glob(".bellmark-*/solution/mdp/q_learning.py"))
+    (tmp_path / ".bellmark-k3_x9a1b/solution").mkdir(parents=True)  # as 0.1.0 names it
+    kept = {f".bellmark-{os.getpid()}-k3_x9a1b/solution", ".bellmark-settings/mine"}
+    for path in kept:
+        (tmp_path / path).mkdir(parents=True)
+    start(tmp_path, "one")
+    assert set(tmp_path.glob(".bellmark-*/*")) == {tmp_path / path for path in kept}
+
+
+def test_a_course_records_which_bellmark_made_it(course):
+    assert bellmark_note(course) is None
+    assert (course / MADE_BY).read_text() == f"{__version__}\n"
+    (course / MADE_BY).write_text("0.0.9\n")
+    run = grade("handout", cwd=course)
+    assert (run.status, f"for Bellmark 0.0.9, and this is {__version__}" in run.output) == (0, True)
 
 
 def test_a_students_copy_cannot_start_the_shipped_course(tmp_path, monkeypatch):

@@ -80,6 +80,14 @@ def test_syntax_that_is_newer_than_the_systems_python_is_graded(image, tmp_path)
     assert image.run(submission(tmp_path, q_learning=newer)).results["score"] == 100
 
 
+def test_a_notebook_is_graded(image, tmp_path):
+    source = (ROOT / "solution/mdp/q_learning.py").read_text("utf-8")
+    cells = [{"cell_type": "code", "source": text} for text in ("%time x = 1", source)]
+    (submission(tmp_path) / "q_learning.py").unlink()
+    (tmp_path / "q_learning.ipynb").write_text(json.dumps({"nbformat": 4, "cells": cells}))
+    assert image.run(tmp_path).results["score"] == 100
+
+
 def test_the_log_names_a_missing_guard(image):
     performance = image.run(ROOT / "solution/mdp", env={"BELLMARK_WITHOUT": "seccomp"})
     assert "Missing guard: seccomp" in performance.run.log
@@ -89,7 +97,7 @@ def test_the_log_names_a_missing_guard(image):
 
 
 def test_the_log_names_a_secret_that_is_exposed(capsys):
-    _log_missing_guards(Unconfined("", ["seccomp"], ["/autograder/source"]), Path("/autograder"))
+    _log_missing_guards(Unconfined(["seccomp"], ["/autograder/source"]), Path("/autograder"))
     log = capsys.readouterr().out
     assert "Missing guard: another user or landlock" in log
     assert "could read /autograder/source" in log

@@ -104,6 +104,16 @@ def test_the_next_run_clears_what_a_killed_one_left(tmp_path):
     assert set(tmp_path.glob(".bellmark-*/*")) == {tmp_path / path for path in kept}
 
 
+def test_a_course_works_in_a_folder_whose_name_a_shell_or_a_glob_would_misread(tmp_path):
+    course = tmp_path / "CS 188 [Fall]" / ("$HOME" if os.name == "nt" else "$HOME::a")
+    start(course, "one")
+    for command in ("build", "handout"):
+        run = grade(command, "-o", f"{command}.zip", cwd=course)
+        assert run.status == 0, run.output
+        names = zipfile.ZipFile(course / f"{command}.zip").namelist()
+        assert any(name.endswith("one/public/test_public.py") for name in names)
+
+
 def test_a_course_records_which_bellmark_made_it(course):
     assert bellmark_note(course) is None
     assert (course / MADE_BY).read_text() == f"{__version__}\n"

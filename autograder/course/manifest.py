@@ -17,6 +17,9 @@ _NAME = r"^[^\W\d]\w*"
 _KNOWN_FORMAT = f"{FORMAT} (a later format needs a newer Bellmark)"
 Format = Annotated[int, Meta(ge=FORMAT, le=FORMAT, description=_KNOWN_FORMAT)]
 Identifier = Annotated[str, Meta(pattern=rf"{_NAME}\Z", description="a Python name")]
+GradedName = Annotated[  # also Class.method, and the name of a script
+    str, Meta(pattern=rf"{_NAME}(\.{_NAME[1:]})?\Z", description="a Python name")
+]
 FileName = Annotated[
     str, Meta(pattern=rf"{_NAME}\.py\Z", description="a file name such as answers.py")
 ]
@@ -59,7 +62,7 @@ class RateLimit:
 class Manifest:
     format: Format
     title: str
-    files: dict[FileName, list[Identifier]]
+    files: dict[FileName, list[GradedName]]
     points: Points
     packages: list[Identifier] = field(default_factory=lambda: ["numpy"])
     limits: Limits = Limits()

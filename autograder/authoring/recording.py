@@ -23,7 +23,7 @@ from autograder.errors import CourseError, UsageError
 from autograder.files import digest, write_atomically
 from autograder.parallel import Progress, run_all
 from autograder.sandbox.call import Call
-from autograder.sandbox.packing import pack
+from autograder.sandbox.codecs import state_of
 
 Answers = dict[str, tuple[Call, Returned | Raised]]  # by the call's key
 Asked = dict[str, Answers]  # by function
@@ -86,7 +86,7 @@ def _run(session: Session[Any], check: Check, asked: Answers) -> dict[str, Any]:
     assert session.solutions
     suite, right = session.suites[check.phase], session.solutions.right
     place = session.assignment.folder / check.name
-    cases = {c: pack(c.arguments) for item in check.items for c in cases_of(item) if c}
+    cases = {c: state_of(c.arguments) for item in check.items for c in cases_of(item) if c}
     given: list[tuple[Any, bytes]] = []  # each answer, and how it was when the check got it
     operators, seconds, in_process = set(), [0.0], as_student(right)
 
@@ -108,7 +108,7 @@ def _run(session: Session[Any], check: Check, asked: Answers) -> dict[str, Any]:
         if not call.live and not isinstance(result, Stopped):
             asked[suite.record.key(call)] = (call, result)
         if isinstance(result, Returned):
-            given.append((result.value, pack(result.value)))
+            given.append((result.value, state_of(result.value)))
         return result
 
     fill_row(row := check.blank_row(), check, session.run(check, student, reference), right)
@@ -119,7 +119,7 @@ def _run(session: Session[Any], check: Check, asked: Answers) -> dict[str, Any]:
             f"{place} fails the reference solution: {why.strip()}\nMend the check or the solution."
         )
     given += [(case.arguments, before) for case, before in cases.items()]
-    if any(pack(value) != before for value, before in given):
+    if any(state_of(value) != before for value, before in given):
         raise CourseError(
             f"{place} changes its case or an answer of `reference`, which the next submission "
             "would then meet. Change a copy."

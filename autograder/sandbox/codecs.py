@@ -9,6 +9,7 @@ import dataclasses
 import datetime
 import functools
 import importlib
+import marshal
 import math
 from array import array
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
@@ -311,3 +312,8 @@ class Reader:
         if SCALARS.issuperset(map(type, nodes)):
             return nodes
         return [node if type(node) in SCALARS else self.read(node) for node in nodes]
+
+
+def state_of(value: Any) -> bytes:
+    """To tell whether it changes. Its own pickle would also show what a library has cached."""
+    return marshal.dumps(Writer().write(value), 2)

@@ -7,8 +7,9 @@ from autograder.engine.calls.gradients import joined
 from autograder.engine.calls.result import Answerer, Raised, Result, Returned, Stopped, returned
 from autograder.errors import CourseError
 from autograder.sandbox.call import Call
+from autograder.sandbox.codecs import state_of
 from autograder.sandbox.objects import BACKWARD, GET, REFILL, can_be_refilled
-from autograder.sandbox.packing import copy_of, pack
+from autograder.sandbox.packing import copy_of
 from autograder.sandbox.stand_in import Home, Observed, StandIn
 
 _open: list["Context"] = []  # not a ContextVar, as a check may call from a thread of its own
@@ -44,8 +45,8 @@ class Context:
 
     def ask(self, side: str, target: str, /, *details: Any, **options: Any) -> Returned:
         """`side` is "student" or "reference". The rest makes the Call."""
-        if target not in _READS and target != REFILL:
-            self._write_back()
+        if self._reads and target != REFILL:
+            self._write_back(side, go_on=target in _READS)
         if side == "student":
             call = _on_one_side(side, Call(target, *details, **options))
             self.calls.append((call, result := self.student(call)))
@@ -67,15 +68,23 @@ class Context:
             value = Observed(*value)
         elif call.target in _READS and can_be_refilled(value):
             value = copy_of(value)
-            self._reads = [*self._reads[-_MAX_READS:], (side, call.arguments, value, pack(value))]
+            self._reads = [
+                *self._reads[-_MAX_READS:],
+                (side, call.arguments, value, state_of(value)),
+            ]
         return answer if value is answer.value else answer._replace(value=value)
 
-    def _write_back(self) -> None:
-        """`agent.Q[0] = 1` changes a copy, so the change is passed on before the next call."""
-        reads, self._reads = self._reads, []
-        for side, path, value, as_read in reads:
-            if pack(value) != as_read:
+    def _write_back(self, side: str, go_on: bool) -> None:
+        """`agent.Q[0] = 1` changes a copy, so the change is passed on before the next call.
+
+        Any call but a read may change the original, so a copy is not watched past that.
+        """
+        theirs = [read for read in self._reads if read[0] == side]
+        self._reads = [read for read in self._reads if read[0] != side]
+        for _, path, value, as_read in theirs:
+            if (now := state_of(value)) != as_read:
                 self.ask(side, REFILL, (path, value))
+            self._reads += [(side, path, value, now)] * go_on
 
     @property
     def answer(self) -> Returned | None:

@@ -7,6 +7,7 @@ import pytest
 from miniature import HEADER
 from small_class import write_files
 
+from autograder.authoring import recording
 from autograder.authoring.recording import write_record
 from autograder.course.layout import load_assignment
 from autograder.engine.grader import with_grader
@@ -116,6 +117,14 @@ CHECKS = {
 LISTED = ", ".join(list(CHECKS)[:-1])
 
 
+@pytest.fixture(scope="module", autouse=True)
+def without_stubs():
+    """These solutions have no markers."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(recording, "make_stubs", lambda _: {})
+        yield
+
+
 def recorded(folder, files, solution, checks, more=""):
     """As in a handout: recorded, and with no solution left."""
     suite = HEADER + "".join(
@@ -135,7 +144,8 @@ def recorded(folder, files, solution, checks, more=""):
     }
     write_files(folder / "assignments/a", own)
     assignment = load_assignment("a", folder)
-    write_record(assignment, "hidden", "0", {}, no_progress)
+    for phase in ("public", "hidden"):
+        write_record(assignment, phase, "0", {}, no_progress)
     shutil.rmtree(folder / "solution")
     return assignment
 

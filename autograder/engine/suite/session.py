@@ -16,7 +16,7 @@ from unittest import TestCase
 import pytest
 
 from autograder.course.layout import Assignment, Phase
-from autograder.engine.calls.context import Context
+from autograder.engine.calls.context import Context, current
 from autograder.engine.calls.result import Answerer
 from autograder.engine.scoring import Trial, attempt, conclude
 from autograder.engine.suite.case import Case
@@ -217,7 +217,7 @@ class Session(SuitePlugin, Generic[T]):
                 self.assignment, self._check.name, item, str(error.argname)
             )
         elif error and not self._failed:
-            self._failed = conclude(self._check, self._context, error)
+            self._failed = conclude(self._check, current(), error)  # a subtest's is its case's
         elif call.when == "call" and isinstance(item.instance, TestCase):
             self._ran_unittest = True
         return report

@@ -221,7 +221,7 @@ WRONG = [
     ("Stack.total", "del Stack.total", "missing", "There is no Stack.total"),
     ("Stack.total", "Stack.total = lambda _: 1", "wrong", "stack.push(3)"),
     ("Stack.push", "def push(*_): raise ValueError('no room')\nStack.push = push", "error", "no r"),
-    ("root", "del root", "missing", "no function named root"),
+    ("root", "", "missing", "no function named root"),
     ("root", "def root(x):\n    while True: pass", "timeout", "did not finish"),
     ("root", "def root(x): return x", "wrong", "DID NOT RAISE"),
     ("tidy", "def tidy(values): print('sorting')", "wrong", ""),
@@ -235,7 +235,9 @@ WRONG = [
 
 def test_a_wrong_or_cheating_submission_is_told_why(course):
     def work(grader):
-        sent = (Submission.of_sources({"m": SOLUTION + code}) for _, code, _, _ in WRONG)
+        sent = (
+            Submission.of_sources({"m": SOLUTION + code if code else ""}) for _, code, _, _ in WRONG
+        )
         return [grader.grade(s, only=[case[0]]) for s, case in zip(sent, WRONG, strict=True)]
 
     for report, (_, code, outcome, words) in zip(

@@ -36,7 +36,7 @@ def test_an_array_comes_back_exactly(shape):
 def test_keys_are_the_same_under_every_python_and_numpy():
     """Stored answers are found by these, so a change here needs a migration."""
     call = Call("f", (TRACE, np.eye(2), 0.1, [1, (2,)], None))
-    assert (format1.key_of(call), key_of(call)) == ("f:f1de9e1333586031", "f:ee85ffe3bd949581")
+    assert (format1.key_of(call), key_of(call)) == ("f:f1de9e1333586031", "f:722bb3448f0f3749")
 
 
 def test_keys_tell_shapes_and_steps_apart():

@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks import commands, faults, saves, speed, steadiness
+from benchmarks import classes, commands, faults, saves, speed, steadiness, waits
 from benchmarks.measure import CORES
 from benchmarks.rig import Rig, table
 
@@ -18,28 +18,35 @@ PARTS = {
     "watch": speed.watch,
     "batch": speed.batch,
     "footprint": speed.footprint,
+    "classes": classes.classes,
+    "staff": waits.staff,
+    "students": waits.students,
     "commands": commands.commands,
     "saves": saves.saves,
     "proofs": commands.proofs,
     "faults": faults.faults,
     "steadiness": steadiness.steadiness,
 }
-TIMING = list(PARTS)[:6]
+TARGETS = list(PARTS)[: list(PARTS).index("commands")]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", help=f"of {', '.join(PARTS)}; timing is the first six; default: all"
+        "parts",
+        nargs="*",
+        help=f"of {', '.join(PARTS)}; targets is those before commands; default: all",
     )
     parser.add_argument("--repeat", type=int, default=7, help="runs to take a median of")
     parser.add_argument("--class-size", type=int, default=200, help="for batch and steadiness")
     cache = Path.home() / ".cache" / "bellmark-benchmarks"
     parser.add_argument("--venvs", type=Path, default=cache, help="kept for the next run")
     options = parser.parse_args()
-    parts = [p for word in options.parts or PARTS for p in (TIMING if word == "timing" else [word])]
+    parts = [
+        p for word in options.parts or PARTS for p in (TARGETS if word == "targets" else [word])
+    ]
     if unknown := set(parts) - set(PARTS):
-        parser.error(f"there is no part {min(unknown)}; choose from timing, {', '.join(PARTS)}")
+        parser.error(f"there is no part {min(unknown)}; choose from targets, {', '.join(PARTS)}")
     if min(options.repeat, options.class_size) < 1:
         parser.error("--repeat and --class-size are 1 or more")
     load = os.getloadavg()[0]
@@ -52,7 +59,7 @@ def main() -> None:
     if rig.targets:
         table("Targets", ("Target", "Measured", ""), rig.targets)
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    versions = ", ".join(f"{grader.name} {grader.version()}" for grader in rig.installed.values())
+    versions = ", ".join(sorted({f"{g.name} {g.version()}" for g in rig.installed.values()}))
     print(
         f"Measured on {CORES} cores of {model[1] if model else platform.machine()}, at a starting "
         f"load average of {load:.1f}, with Python {platform.python_version()}, {versions}."

@@ -40,13 +40,7 @@ def commands(rig: Rig) -> None:
 def proofs(rig: Rig) -> None:
     """The commands that grade every known answer, and so take minutes at ten times the size."""
     ours, whole = rig.install(Bellmark), rig.folder() / "course"
-    once = {"init DIR": measure([ours.program, "init", whole], rig.scratch)}
-    once["verify"] = measure([ours.program, "verify"], whole)
-    table(
-        "The shipped course, with all its mistakes and alternatives",
-        ("`grade`", "Wall, s", "CPU, s"),
-        [(f"`{words}`", *_cells(cost, 0)) for words, cost in once.items()],
-    )
+    measure([ours.program, "init", whole, "--quick"], rig.scratch)
     _at_both_sizes(rig, whole, {"verify": 0, "regen": 0})
 
 

@@ -14,6 +14,8 @@ from benchmarks.measure import ENVIRONMENT, Cost, measure
 from benchmarks.workload import Check, Workload, checks, source, write_course, write_files
 
 ROOT = Path(__file__).resolve().parent.parent
+RELEASE = "b3cb54a"  # 0.1.0
+_PINNED = {"torch": "torch==2.13.0"}
 _IMPORTS = """\
 import numpy as np
 from staff import learning as right_learning, planning as right_planning
@@ -28,14 +30,16 @@ class Grader:
     requirements: tuple[str, ...]
     results = "results.json"
 
-    def __init__(self, venvs: Path) -> None:
-        self.venv = venvs / self.name
+    def __init__(self, venvs: Path, package: str = "") -> None:
+        """A course's `package` gets a venv of its own, so that it adds to no other's size."""
+        self.venv = venvs / "+".join(filter(None, [self.name, package]))
+        self._extra = [_PINNED.get(package, package)] if package else []
         self.python = self.venv / "bin" / "python"
 
     def install(self) -> None:
         if not self.python.exists():
             subprocess.run([sys.executable, "-m", "venv", self.venv], check=True)
-        self._pip("install", *self.requirements)  # which also compiles the bytecode
+        self._pip("install", *self.requirements, *self._extra)  # which also compiles the bytecode
 
     def _pip(self, *arguments: str) -> str:
         command = [str(self.python), "-m", "pip", *arguments]
@@ -105,9 +109,16 @@ class Bellmark(Grader):
         return self.folder
 
 
+class Released(Bellmark):
+    name, requirements = "bellmark-0.1.0", (f"git+{ROOT.as_uri()}@{RELEASE}",)
+
+    def version(self) -> str:
+        return RELEASE
+
+
 class GradescopeUtils(Grader):
     name, requirements = "gradescope-utils", ("gradescope-utils", "numpy")
-    _RUN = """\
+    RUN = """\
 import os, sys, unittest
 from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
 
@@ -127,7 +138,7 @@ with open("results.json", "w") as results:
             "class TestAnswers(unittest.TestCase):\n"
         )
         tests = header + textwrap.indent("\n".join(methods), "    ")
-        return {"test_answers.py": tests, "run_tests.py": self._RUN}
+        return {"test_answers.py": tests, "run_tests.py": self.RUN}
 
     def command(self, submission: Path) -> list[Any]:
         return [self.python, self.folder / "run_tests.py"]

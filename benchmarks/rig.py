@@ -21,15 +21,15 @@ class Rig:
     repeat: int
     class_size: int
     targets: list[tuple[str, str, str]] = field(default_factory=list)
-    installed: dict[type[Grader], Grader] = field(default_factory=dict)
+    installed: dict[Path, Grader] = field(default_factory=dict)
     _prepared: dict[tuple[type[Grader], str], Any] = field(default_factory=dict)
 
-    def install(self, kind: type[G]) -> G:
-        grader = kind(self.venvs)
-        if kind not in self.installed:
+    def install(self, kind: type[G], package: str = "") -> G:
+        grader = kind(self.venvs, package)
+        if grader.venv not in self.installed:
             print(f"Installing {grader.name} in {grader.venv}", file=sys.stderr)
             grader.install()
-            self.installed[kind] = grader
+            self.installed[grader.venv] = grader
         return grader
 
     def grader(self, kind: type[G], workload: str = "usual") -> G:

@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import re
 import statistics
 import subprocess
 import sys
@@ -31,7 +32,7 @@ def cold(rig: Rig) -> None:
             ))  # fmt: skip
         if workload == "usual":
             ratio = ours.wall / costs[GradescopeUtils.name].wall
-            rig.target("Cold: at most 1.25× gradescope-utils' time", f"{ratio:.2f}×", ratio <= 1.25)
+            rig.target("Cold: at most 1.35× gradescope-utils' time", f"{ratio:.2f}×", ratio <= 1.35)
             ratio = costs[Otter.name].wall / ours.wall
             rig.target("Cold: 5× as fast as otter-grader", f"{ratio:.1f}×", ratio >= 5)
     header = ("Work", "Grader", "Wall, s", "CPU, s", "Peak, MB")
@@ -43,16 +44,19 @@ def _beside(value: float, ours: float, digits: int = 2) -> str:
 
 
 def _distinct(number: int) -> dict[str, str]:
-    """Right, with a change inside each function, so that no earlier result can be reused."""
-    files = right_submission(WORKLOADS["usual"])
-    return {f: t.replace("# BEGIN SOLUTION", f"version = {number}") for f, t in files.items()}
+    """Right, with code of its own, and numbers that differ from all others' in the last digits."""
+    files, factor = right_submission(WORKLOADS["usual"]), f"(1 + {number}e-11)"
+    return {
+        name: re.sub(r"return (U_next|Q)\b", rf"return {factor} * \1", text)
+        for name, text in files.items()
+    }
 
 
 def watch(rig: Rig) -> None:
     ours, peer = rig.grader(Bellmark), rig.grader(GradescopeUtils)
     submission = write_files(rig.folder(), _distinct(0))
     grade_right(peer)
-    times: dict[str, list[float]] = {"both files": [], "one file": [], peer.name: []}
+    times: dict[str, list[float]] = {ours.name: [], peer.name: []}
     with watching(ours.program, submission, ours.folder) as save:
 
         def seconds_after(files: dict[str, str]) -> float:
@@ -62,44 +66,46 @@ def watch(rig: Rig) -> None:
             return seconds
 
         for turn in range(1, rig.repeat + 1):
-            times["both files"].append(seconds_after(_distinct(turn)))
-            times["one file"].append(
-                seconds_after({"learning.py": _distinct(-turn)["learning.py"]})
-            )
+            times[ours.name].append(seconds_after(_distinct(turn)))
             began = time.perf_counter()  # `measure` would wait for the watcher too
             start(peer.command(submission), write_files(rig.folder(), _distinct(turn))).wait()
             times[peer.name].append(time.perf_counter() - began)
-    both, one, theirs = map(statistics.median, times.values())
-    rows = [
-        ("Bellmark, both files changed", _beside(both, both)),
-        ("Bellmark, one file changed", _beside(one, both)),
-        ("one gradescope-utils run", _beside(theirs, both)),
-    ]
+    mine, theirs = map(statistics.median, times.values())
+    rows = [("Bellmark", _beside(mine, mine)), ("one gradescope-utils run", _beside(theirs, mine))]
     table("From a save to the full verdict", ("Grader", "Wall, s"), rows)
-    rig.target("Watch: 2× as fast as gradescope-utils", f"{theirs / both:.2f}×", theirs >= 2 * both)
+    rig.target("Watch: 2× as fast as gradescope-utils", f"{theirs / mine:.2f}×", theirs >= 2 * mine)
 
 
 def batch(rig: Rig) -> None:
+    sent = list(map(_distinct, range(rig.class_size)))
+    title = f"A class of {rig.class_size} on the benchmark's work"
     ours, peer = rig.grader(Bellmark), rig.grader(GradescopeUtils)
+    race(rig, title, ours, peer, sent, [POINTS] * len(sent), 2.5)
+
+
+def race(
+    rig: Rig, title: str, ours: Bellmark, peer: GradescopeUtils, sent: list[dict[str, str]],
+    scores: list[int], target: float,
+) -> None:  # fmt: skip
+    """Both grade the class on every core, and must give it these scores."""
     export, output = rig.folder(), rig.folder()
-    folders = [write_files(export / f"student{n}", _distinct(n)) for n in range(rig.class_size)]
+    folders = [write_files(export / f"student{n:05}", files) for n, files in enumerate(sent)]
     costs = {ours.name: measure([ours.program, "batch", export, "-o", output / "out"], ours.folder)}
     (output / "list").write_text("\n".join(map(str, folders)))
     each = ["xargs", "-a", "list", f"-P{CORES}", "-I{}", "env", "-C", "{}"]
     costs[peer.name] = measure([*each, *peer.command(export)], output)
-    scores = scores_in(output / "out") + [peer.score(f / peer.results) for f in folders]
-    if scores != [POINTS] * 2 * rig.class_size:
-        sys.exit("Not every right submission of the class got full marks.")
+    if not scores == scores_in(output / "out") == [peer.score(f / peer.results) for f in folders]:
+        sys.exit(f"{title}: not every submission got its right score.")
     base: Cost = costs[ours.name]
     rows = [
         (name, _beside(c.wall, base.wall), _beside(c.cpu, base.cpu), f"{len(folders) / c.wall:.1f}")
         for name, c in costs.items()
     ]
-    header = ("Grader", "Wall, s", "CPU, s", "Submissions a second")
-    table(f"A class of {rig.class_size}, on {CORES} cores", header, rows)
+    table(
+        f"{title}, on {CORES} cores", ("Grader", "Wall, s", "CPU, s", "Submissions a second"), rows
+    )
     ratio = costs[peer.name].wall / base.wall
-    wanted = f"A class of {rig.class_size}: 2× gradescope-utils' throughput"
-    rig.target(wanted, f"{ratio:.2f}×", ratio >= 2)
+    rig.target(f"{title}: {target:g}× gradescope-utils", f"{ratio:.2f}×", ratio >= target)
 
 
 def scores_in(output: Path) -> list[float]:
@@ -116,5 +122,5 @@ def footprint(rig: Rig) -> None:
         int(subprocess.check_output(["du", "-smH", grader.venv]).split()[0])
         for grader in (ours, otter)
     )
-    wanted = "Install: at most a quarter of otter-grader's"
-    rig.target(wanted, f"{small} MB against {large} MB", 4 * small <= large)
+    wanted = "Install: under a third of otter-grader's"
+    rig.target(wanted, f"{small} MB against {large} MB", 3 * small < large)

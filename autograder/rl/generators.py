@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from autograder.engine.suite.dice import Dice, Redraw
 from autograder.engine.suite.expect import tolerance_for
-from autograder.rl.grids import CLIFF, OPEN, START, grid_mdp
-from autograder.rl.mdp import MDP, WALL
+from autograder.rl.grids import grid_mdp
+from autograder.rl.layouts import CLIFF, OPEN, START, WALL
+from autograder.rl.mdp import MDP
 from autograder.rl.tables import from_gymnasium, from_outcomes, from_tables, require_size
 
 Range = Sequence[float]

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from autograder.rl.mdp import MDP, MOVES, WALL, cells_of
+from autograder.rl.layouts import CLIFF, MOVES, OPEN, START, WALL, cells_of
+from autograder.rl.mdp import MDP
 from autograder.rl.tables import from_outcomes, require_size
 
-OPEN, START, CLIFF = ".", "S", "C"
 EXITS = {"G": 1.0, "X": -1.0}
 
 

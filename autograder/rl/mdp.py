@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from autograder.rl.layouts import cells_of
+
 if TYPE_CHECKING:
     from autograder.engine.pictures import Figure
 
-WALL = "#"
-# A grid's actions, in order, as (rows down, columns right).
-MOVES = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
+__all__ = ["MDP", "cells_of"]
 
 
 @dataclass(eq=False)
@@ -60,8 +60,3 @@ class MDP:
                 outcomes = (f"to {t} (P {p:g}, R {r:g})" for p, t, r in self.outcomes(s, a))
                 lines.append(f"s={s} a={a}: {', '.join(outcomes)}")
         return "\n".join(lines)
-
-
-def cells_of(layout: list[str]) -> list[tuple[int, int]]:
-    """The (row, column) of each state."""
-    return [(r, c) for r, row in enumerate(layout) for c, mark in enumerate(row) if mark != WALL]

@@ -1,21 +1,35 @@
 """Lays utilities, policies and action values out on the cells of a grid world."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from autograder.engine.pictures import Cell, Figure, Grid, Value
 from autograder.engine.suite.expect import Wrong, as_array, expect_close
-from autograder.rl.grids import CLIFF, OPEN, START
 from autograder.rl.judges import as_actions, expect_policy
-from autograder.rl.mdp import MDP, MOVES, WALL, cells_of
+from autograder.rl.layouts import CLIFF, MOVES, OPEN, START, WALL, cells_of
 
 DIRECTIONS = list(MOVES)
 YOURS, EXPECTED = "Yours", "Expected"
 
 
-def draw(mdp: MDP, arguments: dict[str, Any], facts: dict[str, Any]) -> Figure | None:
+class GridWorld(Protocol):
+    """What a picture reads of an MDP."""
+
+    P: Any
+    R: Any
+    terminal: Any
+    layout: list[str]
+
+    @property
+    def n_states(self) -> int: ...
+
+    @property
+    def n_actions(self) -> int: ...
+
+
+def draw(mdp: GridWorld, arguments: dict[str, Any], facts: dict[str, Any]) -> Figure | None:
     """The case itself or, given the facts of a Wrong, the answer beside the expected one."""
     policy: Any = arguments.get("policy")
     policy = policy if np.shape(policy) == (mdp.n_states,) else None
@@ -43,7 +57,7 @@ def draw(mdp: MDP, arguments: dict[str, Any], facts: dict[str, Any]) -> Figure |
     return _beside(yours, grid(mdp, EXPECTED, expected, policy), f"{caption}.")
 
 
-def compare_endings(mdp: MDP, pair: Sequence[Any], ending: Sequence[Any]) -> Figure:
+def compare_endings(mdp: GridWorld, pair: Sequence[Any], ending: Sequence[Any]) -> Figure:
     """(U, policy) beside the right (U, policy, action values). Raises Wrong if it is malformed."""
     U = as_array(pair[0], (mdp.n_states,), "U")
     policy = as_actions(pair[1], (mdp.n_states,), mdp.n_actions, "policy")
@@ -71,7 +85,7 @@ def _wrong_entries(judge: Callable[[], None]) -> Any:
 
 
 def grid(
-    mdp: MDP,
+    mdp: GridWorld,
     title: str,
     values: Any = None,
     policy: Any = None,
@@ -95,14 +109,14 @@ def grid(
     return _laid_out(mdp, title, cell)
 
 
-def _laid_out(mdp: MDP, title: str, cell: Callable[[int, str], Cell]) -> Grid:
+def _laid_out(mdp: GridWorld, title: str, cell: Callable[[int, str], Cell]) -> Grid:
     rows: list[list[Cell | None]] = [[None] * len(row) for row in mdp.layout]
     for s, (row, column) in enumerate(cells_of(mdp.layout)):
         rows[row][column] = cell(s, f"{s} {mdp.layout[row][column]}".removesuffix(f" {OPEN}"))
     return Grid(title, rows)
 
 
-def _case(mdp: MDP, U: Any, policy: Any) -> Figure:
+def _case(mdp: GridWorld, U: Any, policy: Any) -> Figure:
     rewards = _laid_out(mdp, "Reward for moving in", lambda s, label: Cell(label, _pay(mdp, s)))
     panels = [rewards._replace(scale="reward")]
     U = U if np.shape(U) == (mdp.n_states,) else None
@@ -111,7 +125,7 @@ def _case(mdp: MDP, U: Any, policy: Any) -> Figure:
     return Figure("", legend(mdp), panels)
 
 
-def _pay(mdp: MDP, s: int) -> tuple[Value, ...]:
+def _pay(mdp: GridWorld, s: int) -> tuple[Value, ...]:
     """What a move into this cell pays, if there is one."""
     cells, marks = cells_of(mdp.layout), "".join(mdp.layout).replace(WALL, "")
     landing = marks.index(START) if marks[s] == CLIFF else s
@@ -126,7 +140,7 @@ def _pay(mdp: MDP, s: int) -> tuple[Value, ...]:
     return tuple(Value(float(mdp.R[origin, a, landing])) for origin, a in moves[:1])
 
 
-def legend(mdp: MDP) -> str:
+def legend(mdp: GridWorld) -> str:
     marks = "".join(mdp.layout)
     states = marks.replace(WALL, "")
     meanings = {START: "is the start", CLIFF: f"is a cliff, and leads back to {START}"}

@@ -132,6 +132,7 @@ cases:
     - {kind: many short episodes, actions: 2, best: 1, pays: 200, epsilon: [0.62, 0.69], steps: 1600, episode_limit: 2}
     - {kind: all rewards negative, actions: 3, best: 1, pays: -10, epsilon: [0.36, 0.42], steps: 1500}
     - {kind: hugely negative rewards, actions: 2, best: 1, pays: -1e10, epsilon: 0, steps: 160}
+    - {kind: thousands of episodes, actions: 4, best: 2, pays: 200, epsilon: [0.16, 0.19], steps: 2400, episode_limit: 1}
 
 # Sets for the hidden suite alone. One with the name of a set above takes its place there.
 hidden_cases:

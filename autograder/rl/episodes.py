@@ -9,6 +9,7 @@ import numpy as np
 from autograder.engine.suite.expect import Wrong, expect_close
 from autograder.engine.text import number
 from autograder.rl.exploring import expect_epsilon_greedy, has_clear_best
+from autograder.rl.stepping import row
 from autograder.rl.worlds import RESET, ScriptedWorld
 
 
@@ -18,7 +19,7 @@ class Step(NamedTuple):
     r: float
     s_next: int
     terminated: bool
-    truncated: bool
+    truncated: bool = False
 
 
 _new_step = functools.partial(tuple.__new__, Step)  # half the cost of Step(...)
@@ -87,8 +88,40 @@ def expect_explored(taken: list[Step], after: Any, before: Any, epsilon: float) 
     `after` and `before` hold Q[s] for each step. Neither may depend on that step's action.
     """
     clear = has_clear_best(after) & has_clear_best(before) & (after.argmax(1) == before.argmax(1))
-    actions = np.array([step.a for step in taken])
-    expect_epsilon_greedy(actions[clear], after[clear], epsilon, in_loop=True)
+    expect_choices(taken, after, epsilon, clear)
+
+
+def expect_choices(taken: list[Step], values: Any, epsilon: float, judged: Any = True) -> None:
+    """The actions are ε-greedy, given Q[s] for each step. A failure says where they are not."""
+    positions = np.flatnonzero(np.broadcast_to(judged, len(taken)))
+    actions = np.array([step.a for step in taken], int)[positions]
+    values = np.asarray(values)[positions]
+    try:
+        expect_epsilon_greedy(actions, values, epsilon, in_loop=True)
+    except Wrong as failure:
+        states = np.array([step.s for step in taken])[positions]
+        best = values == values.max(1, keepdims=True)
+        is_best = best[np.arange(len(actions)), actions]
+        if epsilon == 0:
+            i = int(is_best.argmin())
+            raise Wrong(
+                f"At step {positions[i] + 1}, in state {states[i]}, it picked action {actions[i]}. "
+                f"With epsilon 0 it must pick a best action, such as {best[i].argmax()}.",
+                symptoms=failure.symptoms,
+                working=lambda: (
+                    f"{steps_table(taken[: positions[i] + 1], 6, from_end=True)}\n"
+                    f"Q[{states[i]}] = {row(values[i])}"
+                ),
+            ) from None
+        chance = 1 - epsilon + epsilon * best.mean(1)
+        here = states == np.abs(np.bincount(states, is_best - chance)).argmax()
+        raise Wrong(
+            f"{failure} In state {states[here][0]}, first met at step {positions[here][0] + 1}, "
+            f"it picked a best action {is_best[here].sum()} times in {here.sum()}: "
+            f"expected about {chance[here].sum():.0f}.",
+            symptoms=failure.symptoms,
+            working=failure.working,
+        ) from None
 
 
 def as_script(world: Any, taken: list[Step]) -> ScriptedWorld:
@@ -102,11 +135,22 @@ def as_script(world: Any, taken: list[Step]) -> ScriptedWorld:
     return ScriptedWorld(world.observation_space.n, world.action_space.n, starts, script)
 
 
-def steps_table(taken: list[Step], limit: int = 10) -> str:
-    lines = []
-    for position, step in enumerate(taken[:limit], 1):
+def steps_of(script: ScriptedWorld) -> list[Step]:
+    """What happens in it, with action 0 standing for any."""
+    log = [RESET]
+    for *_, terminated, truncated in script.script:
+        log += [0, RESET] if terminated or truncated else [0]
+    return relive(script, [log], None)
+
+
+def steps_table(taken: list[Step], limit: int = 10, from_end: bool = False) -> str:
+    """The first `limit` steps, or the last."""
+    lines, numbered = [], list(enumerate(taken, 1))
+    for position, step in numbered[-limit:] if from_end else numbered[:limit]:
         endings = [name for name in ("terminated", "truncated") if getattr(step, name)]
         words = [f"s={step.s}", f"a={step.a}", f"r={number(step.r)}", f"s_next={step.s_next}"]
         lines.append(f"step {position}: {', '.join([*words, *endings])}")
-    more = [f"... and {len(taken) - limit} more steps"] if len(taken) > limit else []
+    more = (
+        [f"... and {len(taken) - limit} more steps"] if len(taken) > limit and not from_end else []
+    )
     return "\n".join([*lines, *more])

@@ -144,7 +144,14 @@ def legend(mdp: GridWorld) -> str:
     marks = "".join(mdp.layout)
     states = marks.replace(WALL, "")
     meanings = {START: "is the start", CLIFF: f"is a cliff, and leads back to {START}"}
-    meanings |= {states[s]: "ends the episode" for s in np.flatnonzero(mdp.terminal)}
+    exits = {states[s]: "ends the episode" for s in np.flatnonzero(mdp.terminal)}
+    pays = {
+        states[s]: v.number for s in np.flatnonzero(mdp.terminal).tolist() for v in _pay(mdp, s)
+    }
+    for mark, pay in pays.items():
+        is_goal = all(pay > pays[other] for other in pays if other != mark)
+        exits[mark] = f"{'is the goal: it ' * is_goal}pays {pay:g} and {exits[mark]}"
+    meanings |= exits
     actions = ", ".join(f"{a} {direction}" for a, direction in enumerate(DIRECTIONS))
     notes = [f"{mark} {meaning}." for mark, meaning in meanings.items() if mark in marks]
     return " ".join(["Each cell has its state's number.", *notes, f"The actions are {actions}."])

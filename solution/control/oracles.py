@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from autograder.checks import NoAnswer
+from autograder.rl.episodes import steps_of
 from autograder.rl.grids import grid_mdp, start_of
 from autograder.rl.mdp import MDP, cells_of
 from autograder.rl.puppets import Puppet, for_all_choices
@@ -18,6 +19,7 @@ from autograder.rl.sealing import toggle_seal
 from autograder.rl.worlds import ScriptedWorld
 
 TIE = 3e-10  # above rounding, and no power of 0.1, which many true gaps on the puzzles' grid are
+ITERATIONS_KEPT = 12  # a wrong formula shows long before, and a wrong stop needs no history
 Plan = tuple[np.ndarray, np.ndarray, np.ndarray]  # U, the policy, the lookahead from U
 
 
@@ -93,6 +95,60 @@ def replay(
     # Within an episode, the update needs the action first, so there is only one Q to choose by.
     begins = np.array([True, *(ended for *_, ended, _ in script.script[:-1])])
     return found, puppet.seen, np.where(begins[:, None], puppet.seen_earlier, puppet.seen)
+
+
+def iteration_history(solution: Any, mdp: MDP, iterations: int) -> list[np.ndarray]:
+    """U, a greedy policy and the lookahead after 0, 1, 2, ... iterations.
+
+    This and the next two are only for showing a student the first wrong step. They do not use
+    `solution`, so that the record holds each history once, and not again for every mistake.
+    """
+    U, history = np.zeros(mdp.n_states), []
+    for _ in range(min(iterations, ITERATIONS_KEPT) + 1):
+        values = (mdp.P * (mdp.R + mdp.gamma * U)).sum(axis=2)
+        best = values >= values.max(axis=1, keepdims=True) - TIE
+        history.append((U, best.argmax(axis=1), values))
+        U = values.max(axis=1)
+    return [np.array(column) for column in zip(*history, strict=True)]
+
+
+def histories(
+    solution: Any, learner: str, steps: Sequence[Any], size: Sequence[int], settings: Sequence[Any]
+) -> np.ndarray:
+    """Q or w after 0, 1, 2, ... of these steps, for each way that SARSA's unseen choices can go."""
+    *features, _, gamma, epsilon, alpha = settings
+    found = np.zeros((1, len(steps) + 1, *(features[0].shape[2:] if features else size)))
+    for k, (s, a, r, s_next, terminated, truncated) in enumerate(steps):
+        if features:
+            values, direction = found[:, k] @ features[0][s_next].T, features[0][s, a]
+        else:
+            values, direction = found[:, k, s_next], np.zeros(size)
+            direction[s, a] = 1
+        if terminated:
+            future = np.zeros(len(found))
+        elif learner != "sarsa":
+            spread = epsilon if learner == "expected_sarsa" else 0
+            future = spread * values.mean(axis=1) + (1 - spread) * values.max(axis=1)
+        elif truncated or k + 1 == len(steps):
+            found, future = found.repeat(size[1], axis=0), values.ravel()
+        else:
+            future = values[:, steps[k + 1][1]]
+        error = r + gamma * future - found[:, k].reshape(len(found), -1) @ direction.ravel()
+        found[:, k + 1] = found[:, k] + alpha * np.multiply.outer(error, direction)
+    return found
+
+
+def script_histories(
+    solution: Any, learner: str, script: ScriptedWorld, settings: Sequence[Any]
+) -> np.ndarray:
+    """The entry [a1, a2, ...] lists the histories of those actions."""
+    steps, size = steps_of(script), (script.n_states, script.n_actions)
+
+    def learn(actions: Sequence[int]) -> np.ndarray:
+        taken = [step._replace(a=a) for step, a in zip(steps, actions, strict=True)]
+        return histories(solution, learner, taken, size, settings)
+
+    return for_all_choices(script, learn)
 
 
 def routes(

@@ -6,17 +6,20 @@ hang on luck, there is no answer to recognise it by, and NoAnswer says so.
 
 import dataclasses
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from autograder.checks import NoAnswer, tolerance_for
+from autograder.rl.episodes import steps_of
 from autograder.rl.mdp import MDP
 from autograder.rl.puppets import Puppet, for_all_choices
 from autograder.rl.worlds import ScriptedWorld
 
 MOST_ITERATIONS = 1000  # no case needs more
+ITERATIONS_KEPT = 12  # a wrong formula shows long before, and a wrong stop needs no history
 Ending = tuple[np.ndarray, np.ndarray, np.ndarray]  # U, the policy, the lookahead from U
 
 
@@ -81,3 +84,43 @@ def replay(
 def q_for_all_choices(solution: Any, world: ScriptedWorld, gamma: float, c: float) -> Any:
     """Q after each sequence of actions: the entry [a1, a2, ...] has shape (S, A)."""
     return for_all_choices(world, lambda actions: replay(solution, world, actions, gamma, c)[0])
+
+
+# The histories are only for showing a student the first wrong step. They do not use `solution`,
+# so that the record holds each of them once, and not again for every mistake.
+
+
+def iteration_history(solution: Any, mdp: MDP, policy: Any, iterations: int) -> list[np.ndarray]:
+    """U, the policy and the lookahead after 0, 1, 2, ... iterations."""
+    states, U, history = np.arange(mdp.n_states), np.zeros(mdp.n_states), []
+    for i in range(min(iterations, ITERATIONS_KEPT) + 1):
+        values = (mdp.P * (mdp.R + mdp.gamma * U)).sum(axis=2)
+        best = values >= (top := values.max(axis=1, keepdims=True)) - 1e-6 * tolerance_for(top)
+        policy = np.where(best[states, policy], policy, best.argmax(axis=1)) if i else policy
+        history.append((U, policy, values))
+        U = values[states, policy]
+    return [np.array(column) for column in zip(*history, strict=True)]
+
+
+def trace_history(
+    solution: Any, trace: Sequence[Any], n_states: int, n_actions: int, gamma: float, c: float
+) -> np.ndarray:
+    """Q after 0, 1, 2, ... steps."""
+    history, visits = np.zeros((len(trace) + 1, n_states, n_actions)), Counter()
+    for Q, new, (s, a, r, s_next, terminated, *_) in zip(history, history[1:], trace, strict=False):
+        visits[s, a] += 1
+        target = r if terminated else r + gamma * max(Q[s_next].tolist())
+        new[:] = Q
+        new[s, a] += c / (c + visits[s, a]) * (target - Q[s, a])
+    return history
+
+
+def script_histories(solution: Any, world: ScriptedWorld, gamma: float, c: float) -> np.ndarray:
+    """The entry [a1, a2, ...] lists the one history of those actions."""
+    steps, size = steps_of(world), (world.n_states, world.n_actions)
+
+    def history(actions: Sequence[int]) -> list[np.ndarray]:
+        trace = [(s, a, *rest) for (s, _, *rest), a in zip(steps, actions, strict=True)]
+        return [trace_history(solution, trace, *size, gamma, c)]
+
+    return for_all_choices(world, history)

@@ -37,7 +37,8 @@ def policy_value(mdp: MDP, policy: np.ndarray) -> np.ndarray:
 
         U^Π(s) = Σ_s′ P(s′|s,Π(s)) [R(s,Π(s),s′) + γ U^Π(s′)]
 
-    Sweep until U has stopped changing, or solve the S linear equations.
+    Solve the S linear equations, or sweep until no entry of U moves by as much as 1e-8.
+    Each entry must be within 1e-4 × max(1, |U^Π(s)|). A looser stop can leave U much further off.
     """
     # BEGIN SOLUTION
     U = np.zeros(mdp.n_states)

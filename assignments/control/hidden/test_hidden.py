@@ -5,6 +5,7 @@ from gradescope_utils.autograder_utils.decorators import weight
 
 from autograder.checks import Wrong, again, cases
 from autograder.rl.episodes import as_script, expect_explored, generator, relive
+from autograder.rl.stepping import explain_with
 
 from ..public import test_learning as learning
 from ..public import test_planning as planning
@@ -92,7 +93,7 @@ def test_counterexample(student, reference):
         raise Wrong(f"The policy still changes after {puzzles.MAX_ITERATIONS} iterations.")
     as_claimed = np.array_equal(policies[-1], claimed[-1])
     symptom = "optimal-after-all" if as_claimed else "missed-improvement"
-    puzzles.expect_clear_gain((values - U[:, None]).max() + 1e-9, policies[-1], U, symptom)
+    puzzles.expect_clear_gain((values - U[:, None]).max(), policies[-1], U, symptom)
 
 
 def expect_replayed(learner, reference, function, env, settings, name="Q"):
@@ -100,7 +101,17 @@ def expect_replayed(learner, reference, function, env, settings, name="Q"):
     taken = relive(env, logs, env.step_limit)
     script, actions = as_script(env, taken), [step.a for step in taken]
     lessons, after, before = reference.live.replay(function, script, settings, actions)
-    learning.expect_any_lesson(got, lessons, taken, name)
+
+    def histories(count):
+        steps, size = list(map(tuple, taken[:count])), (script.n_states, script.n_actions)
+        return reference.live.histories(function, steps, size, settings)
+
+    try:
+        learning.expect_any_lesson(got, lessons, taken, name)
+    except Wrong as failure:
+        run = learner, function, env, settings, env.step_limit, taken
+        explain_with(failure, lambda: learning.first_wrong_step(*run, histories, name))
+        raise
     *_, epsilon, _ = settings
     expect_explored(taken, after, before, epsilon)
 

@@ -4,18 +4,45 @@ import numpy as np
 
 from autograder.checks import Suspect, as_array, symptom
 from autograder.rl.episodes import generator, relive
+from autograder.rl.probes import ACTIONS, explores_less_later
 from autograder.rl.worlds import ScriptedWorld
 
 
 @symptom("sarsa")
 def second_draw(evidence):
-    """One action in state 0 gains a value. State 1 then gains one only if a′ was that action."""
+    """One action in state 0 gains a value. State 1 then gains one only if a′ was that action.
+
+    So if the same actions teach it different things, a′ was not the action that it took.
+    """
+    if evidence.calls_wrong:
+        return None
     script = [(2, 1.0, True, False), (0, 0.0, False, False), (2, 0.0, True, False)]
     world = ScriptedWorld(3, 2, [0, 1], script)
     seen = set()
     for run in range(40):
         Q, logs = evidence.watch(world, 3, 0.5, 1.0, 0.5, generator(run))
-        first, _, last = (step.a for step in relive(world, logs, 3))
-        seen.add((first == last, bool(np.any(as_array(Q, (3, 2))[1]))))
-    if len(seen) == 4:
+        actions = tuple(step.a for step in relive(world, logs, 3))
+        seen.add((actions, bool(np.any(as_array(Q, (3, 2))[1]))))
+    if len(seen) > len(dict(seen)):
         return Suspect("redraws-next-action")
+
+
+@symptom("sarsa", "expected_sarsa", "linear_q_learning")
+def fading_exploration(evidence):
+    features = [np.eye(ACTIONS)[None]] if evidence.function == "linear_q_learning" else []
+
+    def watch(env, steps, epsilon):
+        return evidence.watch(env, *features, steps, 0.01, epsilon, 0.3, generator())
+
+    if not evidence.calls_wrong and explores_less_later(watch):
+        return Suspect("epsilon-decays")
+
+
+@symptom("average_return")
+def stuck_in_first_state(evidence):
+    """In state s the best action is s, so a greedy action shows where it thinks that it is."""
+    script = [(t, 1.0, False, ends) for t, ends in [(2, False), (0, False), (3, True)] * 2]
+    world = ScriptedWorld(4, 4, [1, 3], script)
+    _, logs = evidence.watch(world, np.eye(4), 0.0, 2, generator())
+    if [step.a for step in relive(world, logs, 6)] == [1, 1, 1, 3, 3, 3]:
+        return Suspect("state-not-advanced")

@@ -4,9 +4,11 @@ import numpy as np
 from gradescope_utils.autograder_utils.decorators import weight
 
 from autograder.checks import Wrong, as_array, cases, expect_close, show_number
-from autograder.rl.episodes import expect_learned, generator, relive, steps_table
+from autograder.rl.episodes import expect_choices, expect_learned, generator, relive, steps_table
 from autograder.rl.exploring import expect_epsilon_greedy
 from autograder.rl.judges import expect_one_of
+from autograder.rl.stepping import explained
+from autograder.rl.updates import cut_short, first_wrong_update, histories_among
 from autograder.rl.working import dot_sum, operand, td_sum
 
 RUNS_OF_A_SCRIPT = 8
@@ -105,12 +107,7 @@ def test_linear_update(student, reference, w, features, s, a, r, s_next, termina
     arguments = w, features, s, a, r, s_next, terminated, alpha, gamma
 
     def working(i):
-        options = ", ".join(dot_sum(w, vector) for vector in features[s_next])
-        future = "" if terminated else f" + {gamma:g} * max({options})"
-        return (
-            f"delta = {show_number(r)}{future} - ({dot_sum(w, features[s, a])})\n"
-            f"{show_number(w[i])} + {alpha:g} * delta * {operand(features[s, a, i])}"
-        )
+        return linear_sum(w, features, (s, a, r, s_next, terminated), alpha, gamma, i)
 
     got = student.linear_update(*arguments)
     expect_close(got, reference.linear_update(*arguments), "w", working=working)
@@ -149,8 +146,7 @@ def test_average_return(student, env, Q, epsilon, episodes):
         )
     # No more steps than every run has: a number that hung on its luck would bend the odds.
     judged = taken[: episodes * min(SHORTEST_WALK, env.episode_limit)]
-    values = Q[[step.s for step in judged]]
-    expect_epsilon_greedy([step.a for step in judged], values, epsilon, in_loop=True)
+    expect_choices(judged, Q[[step.s for step in judged]], epsilon)
     returns = np.add.reduceat([step.r for step in taken], [0, *ends[:-1]])
     try:
         expect_close(
@@ -175,13 +171,60 @@ def test_average_return(student, env, Q, epsilon, episodes):
 
 def expect_lessons(learner, reference, function, script, settings, name="Q"):
     """The world is the same whatever it does, so the record has an answer for all it can do."""
+
+    def explain(histories):
+        """Of the run that failed, which is the last that was made."""
+        histories = histories_among(histories, taken)
+        return first_wrong_step(learner, function, script, settings, run, taken, histories, name)
+
     lessons = None
     for run in range(RUNS_OF_A_SCRIPT):
         got, logs = learner.watch(script, *settings, generator(run))
         taken = relive(script, logs, script.step_limit)
         if lessons is None:
             lessons = reference.lessons(function, script, settings)
-        expect_any_lesson(got, lessons[tuple(step.a for step in taken)], taken, name)
+        with explained(lambda: reference.script_histories(function, script, settings), explain):
+            expect_any_lesson(got, lessons[tuple(step.a for step in taken)], taken, name)
+
+
+def first_wrong_step(learner, function, env, settings, seed, taken, histories, name):
+    *features, _, gamma, epsilon, alpha = settings
+
+    def arithmetic(taken, count, table, index):
+        step = taken[count - 1]
+        if features:
+            return linear_sum(table, *features, step[:5], alpha, gamma, *index)
+        values, note = table[step.s_next], ""
+        if step.terminated:
+            future = ""
+        elif function == "expected_sarsa":
+            shares = " + ".join(map(operand, values))
+            future = (
+                f"({epsilon:g} / {len(values)} * ({shares})"
+                f" + (1 - {epsilon:g}) * {operand(values.max())})"
+            )
+        elif step.truncated or count == len(taken):
+            future, note = f"Q[{step.s_next}, a_next]", "a_next is never taken, so any will do.\n"
+        else:
+            future, note = operand(values[taken[count].a]), f"It takes a_next={taken[count].a}.\n"
+        return f"{note}Q{list(index)} = {td_sum(table, step[:5], f'{alpha:g}', gamma, future)}"
+
+    after = cut_short(learner, env, lambda k: (*features, k, gamma, epsilon, alpha), seed, taken)
+    return first_wrong_update(taken, after, histories, arithmetic, name)
+
+
+def linear_sum(w, features, step, alpha, gamma, i):
+    s, a, r, s_next, terminated = step
+
+    def value(vector):
+        used = np.flatnonzero(vector)
+        return dot_sum(w[used], vector[used]) or "0"
+
+    future = "" if terminated else f" + {gamma:g} * max({', '.join(map(value, features[s_next]))})"
+    return (
+        f"delta = {show_number(r)}{future} - ({value(features[s, a])})\n"
+        f"w[{i}] = {show_number(w[i])} + {alpha:g} * delta * {operand(features[s, a, i])}"
+    )
 
 
 def expect_any_lesson(got, lessons, taken, name):
@@ -199,6 +242,7 @@ def expect_corridor_mastered(Q, env, logs, epsilon):
         try:
             expect_epsilon_greedy(actions, rewards[s], epsilon, in_loop=True)
         except Wrong as failure:
+            failure.args = (f"{failure} That was in state {s}.",)
             failures[s] = failure
     if list(failures) == [0] and np.mean(np.equal(judged[0], best[0])) < 0.1 + 1 / len(Q[0]):
         raise Wrong(

@@ -4,7 +4,9 @@ import numpy as np
 from gradescope_utils.autograder_utils.decorators import weight
 
 from autograder.checks import Wrong, as_pair, cases, expect_close, show_number
+from autograder.rl.iterations import Planner
 from autograder.rl.judges import expect_one_of, expect_policy
+from autograder.rl.stepping import explained
 from autograder.rl.working import lookahead_sum, operand
 
 TOL = 1e-8
@@ -26,23 +28,22 @@ def test_backup(student, reference, mdp, U):
 def test_first_sweeps(student, reference, mdp, max_iterations):
     """After k iterations, U is the k-th backup of zeros, and the policy is greedy for it."""
     got = student.value_iteration(mdp, TOL, max_iterations)
-    plan = reference.plans(mdp, TOL, max_iterations)[0]
-    earlier, _, values = reference.plans(mdp, TOL, max_iterations - 1)[0]
-    expect_plan(got, mdp, plan, lambda s: best_of(mdp, s, earlier, values))
+    expect_run(got, student, reference, mdp, TOL, max_iterations)
 
 
 @weight(1)
 @cases("solvable")
 def test_convergence(student, reference, mdp):
     """It ends on the optimal utilities and an optimal policy."""
-    expect_optimal(student.value_iteration(mdp, TOL, ENOUGH_ITERATIONS), mdp, reference)
+    got = student.value_iteration(mdp, TOL, ENOUGH_ITERATIONS)
+    expect_run(got, student, reference, mdp, TOL, ENOUGH_ITERATIONS)
 
 
 @weight(1)
 @cases("far_sighted")
 def test_defaults(student, reference, mdp):
     """Given only the MDP, it runs for as long as U takes to settle."""
-    expect_optimal(student.value_iteration(mdp), mdp, reference)
+    expect_run(student.value_iteration(mdp), student, reference, mdp, TOL, ENOUGH_ITERATIONS)
 
 
 @weight(1)
@@ -50,8 +51,7 @@ def test_defaults(student, reference, mdp):
 def test_stopping(student, reference, mdp, tol):
     """It stops as soon as U moves by less than tol, and returns the newer U."""
     got = student.value_iteration(mdp, tol, ENOUGH_ITERATIONS)
-    plans = reference.plans(mdp, tol, ENOUGH_ITERATIONS)
-    expect_one_of(plans, lambda plan: expect_plan(got, mdp, plan))
+    expect_run(got, student, reference, mdp, tol, ENOUGH_ITERATIONS)
 
 
 @weight(3)
@@ -101,9 +101,24 @@ def best_of(mdp, s, U, values):
     return "\n".join([*lines, "the largest"])
 
 
-def expect_optimal(got, mdp, reference):
-    U, _, values = plan = reference.plans(mdp, TOL, ENOUGH_ITERATIONS)[0]
-    expect_plan(got, mdp, plan, lambda s: best_of(mdp, s, U, values))
+def expect_run(got, student, reference, mdp, tol, limit):
+    """If the answer is wrong, the report goes through the run an iteration at a time."""
+    plans = reference.plans(mdp, tol, limit)
+    U, _, values = plans[0]
+    converged = (tol, limit) == (TOL, ENOUGH_ITERATIONS)
+    working = (lambda s: best_of(mdp, s, U, values)) if converged else None
+
+    def judge(answer):
+        expect_one_of(plans, lambda plan: expect_plan(answer, mdp, plan, working))
+
+    def explain(history):
+        planner = Planner(
+            lambda k: student.value_iteration(mdp, tol, k), mdp, history, keeps_policy=False
+        )
+        return planner.first_wrong_iteration(tol, limit, judge)
+
+    with explained(lambda: reference.iteration_history(mdp, limit), explain):
+        judge(got)
 
 
 def expect_plan(got, mdp, plan, working=None):

@@ -1,7 +1,7 @@
 """The public checks of puzzles.py. Run them with `grade local -a control`.
 
-They solve nothing. A grid puzzle's answer is looked up in the record, and the counter-example is
-judged by checking your own working.
+They search for nothing. A grid puzzle's answer is looked up in the record, and the counter-example
+is judged by checking your own working, and taking the rounding out of it.
 """
 
 from typing import NamedTuple
@@ -34,6 +34,7 @@ ENDINGS = {
 MAX_STATES, MAX_ACTIONS, MAX_ITERATIONS = 12, 6, 50
 MAX_GAMMA, MAX_REWARD = 0.99, 1000
 CLEAR_GAIN = 1e-3  # of the largest |U^Π|, or of 1
+TIE = 3e-10  # as in the hidden check
 PARTS = ("P", "R", "gamma", "policies", "utilities", "value")
 
 
@@ -75,17 +76,21 @@ def test_counterexample(student):
     shape = (len(policies) - 1, mdp.n_states)
     utilities = as_array(answer["utilities"], shape, '"utilities", with one row an iteration,')
     value = as_array(answer["value"], shape[1:], '"value"')
-    for i, (earlier, U) in enumerate(zip([0 * value, *utilities], utilities, strict=False), 1):
+    exact = 0 * value
+    for i, (earlier, U) in enumerate(zip([exact, *utilities], utilities, strict=False), 1):
         expect_sweep(mdp, policies[i - 1], earlier, U, f"U_{i}", f"a sweep of Π_{i - 1}")
-        expect_improvement(mdp, policies[i - 1], policies[i], U, i)
+        exact = U - shortfalls(mdp, policies[i - 1], exact, U)
+        expect_improvement(mdp, policies[i - 1], policies[i], exact, i)
         holds, is_last = np.array_equal(policies[i - 1], policies[i]), i == len(utilities)
         if holds and not is_last:
             raise Wrong(f"Π_{i} equals Π_{i - 1}, so it stops there. End your working there too.")
         if is_last and not holds:
             raise Wrong(f"Π_{i} differs from Π_{i - 1}, so it has not stopped yet. Work on.")
     expect_sweep(mdp, policies[-1], value, value, "value", "the Bellman equation of the last Π")
+    moves = np.eye(mdp.n_states) - mdp.gamma * mdp.P[range(mdp.n_states), policies[-1]]
+    value = value - np.linalg.solve(moves, shortfalls(mdp, policies[-1], value, value))
     gain = max(-shortfall(mdp, s, a, value, value[s]) for s, a in np.ndindex(mdp.P.shape[:2]))
-    expect_clear_gain(gain + slack(value), policies[-1], value)
+    expect_clear_gain(gain, policies[-1], value)
 
 
 def looked_up(reference, tenths):
@@ -164,6 +169,10 @@ def shortfall(mdp, s, a, U, claimed):
     return sum(p * (claimed - r - mdp.gamma * U[t]) for p, t, r in mdp.outcomes(s, a))
 
 
+def shortfalls(mdp, policy, U, claimed):
+    return np.array([shortfall(mdp, s, a, U, claimed[s]) for s, a in enumerate(policy)])
+
+
 def slack(*rows):
     """Your numbers may be rounded, on both sides of an equation."""
     return 2 * float(tolerance_for(np.abs(rows).max()))
@@ -181,8 +190,8 @@ def expect_sweep(mdp, policy, earlier, U, name, source):
 def expect_improvement(mdp, earlier, policy, U, i):
     for s, chosen in enumerate(policy):
         behind = np.array([shortfall(mdp, s, a, U, 0) for a in range(mdp.n_actions)])
-        behind -= behind[chosen]
-        if behind.min() < -slack(U):
+        behind -= behind.min()
+        if behind[chosen] >= TIE:
             better = int(behind.argmin())
             raise Wrong(
                 f"Your Π_{i} takes action {chosen} in state {s}, but by U_{i} action {better} "
@@ -190,7 +199,7 @@ def expect_improvement(mdp, earlier, policy, U, i):
                 f"{lookahead_sum(mdp, s, chosen, U)}.",
                 symptoms=["missed-improvement"],
             )
-        if chosen != earlier[s] and abs(behind[earlier[s]]) < 1e-12:
+        if chosen != earlier[s] and behind[earlier[s]] < TIE:
             raise Wrong(
                 f"Your Π_{i} changes to action {chosen} in state {s}, which only ties with "
                 f"action {earlier[s]}. An action stays unless another is strictly better."
@@ -200,7 +209,7 @@ def expect_improvement(mdp, earlier, policy, U, i):
 def expect_clear_gain(gain, policy, value, symptom="optimal-after-all"):
     """`gain` is the most by which any action's lookahead from U^Π beats U^Π."""
     needed = CLEAR_GAIN * max(1, np.abs(value).max())
-    if gain < needed:
+    if gain + 1e-9 < needed:
         raise Wrong(
             f"It stops at the policy {policy.tolist()}, which is optimal or very nearly so: from "
             f"its value, no action's lookahead gains as much as {needed:.3g}.",

@@ -2,14 +2,17 @@
 
 from gradescope_utils.autograder_utils.decorators import weight
 
-from autograder.checks import again, cases
+from autograder.checks import Wrong, again, cases
 from autograder.rl.episodes import as_script, expect_explored, expect_learned, generator, relive
+from autograder.rl.stepping import explain_with
+from autograder.rl.updates import cut_short, first_wrong_update
 
 from ..public import test_learning as learning
 from ..public import test_planning as planning
 
 test_sweep = weight(6)(again(planning.test_sweep))
-test_value = weight(5)(again(planning.test_value))
+test_value = weight(4)(again(planning.test_value))
+test_value_accuracy = weight(1)(again(planning.test_value_accuracy))
 test_lookahead = weight(5)(again(planning.test_lookahead))
 test_improvement = weight(4)(again(planning.test_improvement))
 test_improvement_on_ties = weight(2)(again(planning.test_improvement_on_ties))
@@ -35,5 +38,15 @@ def test_replay(student, reference, env, steps, gamma, epsilon, c):
     taken = relive(env, logs, steps)
     actions = [step.a for step in taken]
     expected, after, before = reference.live.replay(as_script(env, taken), actions, gamma, c)
-    expect_learned(Q, expected, taken)
+
+    def explain():
+        rerun = cut_short(student.q_learning, env, lambda k: (k, gamma, epsilon, c), steps, taken)
+        history = reference.live.trace_history(list(map(tuple, taken)), *expected.shape, gamma, c)
+        return first_wrong_update(taken, rerun, lambda k: [history], learning.arithmetic(gamma, c))
+
+    try:
+        expect_learned(Q, expected, taken)
+    except Wrong as failure:
+        explain_with(failure, explain)
+        raise
     expect_explored(taken, after, before, epsilon)

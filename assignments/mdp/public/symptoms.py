@@ -5,12 +5,17 @@ change the answer back. If every case then passes, that mistake was the only one
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from autograder.checks import Suspect, as_array, as_pair, symptom, tolerance_for
+from autograder.rl.episodes import generator
 from autograder.rl.mdp import MDP
+from autograder.rl.probes import explores_less_later
 from autograder.rl.worlds import ScriptedWorld, SimulatedWorld
+
+from .test_planning import could_have_stopped
 
 PLANNERS = (
     "evaluation_sweep",
@@ -104,13 +109,16 @@ def finite_floor(evidence):
 
 @symptom("improve_policy", "utilities_and_policy", "epsilon_greedy")
 def zero_floor(evidence):
-    """Right once each state's best value is just above 0, even with the others below."""
+    """Right once each state's best value is just above 0, even with the others below.
 
-    def lifted(call, first, *rest):
+    Code that only stumbles on a best value of exactly 0 has some other mistake.
+    """
+
+    def lifted(is_low, call, first, *rest):
         is_mdp = isinstance(first, MDP)
         values = evidence.reference.action_values(first, rest[1]) if is_mdp else first
         best = values.max(axis=1)
-        lift = np.where(best <= 0, 100 * tolerance_for(best) - best, 0)
+        lift = np.where(is_low(best, 0), 100 * tolerance_for(best) - best, 0)
         if is_mdp:
             return call(replace(first, R=first.R + lift[:, None, None]), *rest)
         answer = call(first + lift[:, None], *rest)
@@ -118,7 +126,8 @@ def zero_floor(evidence):
             return answer
         return as_array(answer[0], lift.shape) - lift, answer[1]
 
-    if evidence.cured_by(lifted):
+    at_most_0, exactly_0 = partial(lifted, np.less_equal), partial(lifted, np.equal)
+    if evidence.cured_by(at_most_0) and not evidence.cured_by(exactly_0):
         return Suspect("max-starts-at-zero")
 
 
@@ -163,6 +172,8 @@ def constant_in_learning(evidence):
 @symptom("q_learning")
 def explores_in_target(evidence):
     """SARSA with a draw of its own: the target takes now one action's value, now the other's."""
+    if evidence.calls_wrong:
+        return None
     env = ScriptedWorld(3, 2, [1, 0], [(2, 1.0, True, False), (1, 0.0, False, False)])
     runs = [evidence.call(env, 2, 0.5, 1.0, 1.0, np.random.default_rng(i)) for i in range(24)]
     learned = {round(as_array(Q, (3, 2))[0].sum(), 4) for Q in runs}
@@ -174,18 +185,66 @@ def explores_in_target(evidence):
         return Suspect("on-policy-target")
 
 
+@symptom("q_learning")
+def fading_exploration(evidence):
+    def watch(env, steps, epsilon):
+        return evidence.watch(env, steps, 0.01, epsilon, 1.5, generator())
+
+    if not evidence.calls_wrong and explores_less_later(watch):
+        return Suspect("epsilon-decays")
+
+
+@symptom("policy_iteration")
+def floats_for_actions(evidence):
+    """It raises as soon as it uses a policy that it hands back as floats."""
+    P = np.ones((1, 2, 1))
+    mdp, start = MDP(P, P * [[1], [2]], 0.5, np.zeros(1, bool)), np.zeros(1, int)
+
+    def raises(*arguments):
+        try:
+            evidence.call(mdp, *arguments)
+        except Exception as error:
+            return "indices" in f"{error}".lower() or "integer" in f"{error}"
+        return False
+
+    def gives_floats(*arguments):
+        return np.asarray(evidence.call(mdp, *arguments)[1]).dtype.kind == "f"
+
+    if raises(start, 1e-8, 2) and gives_floats(start, 1e-8, 1):
+        return Suspect("float-policy")
+    if raises(None, 1e-8, 1) and gives_floats(None, 1e-8, 0):
+        return Suspect("float-start")
+
+
+@symptom("policy_value")
+def loose_stop(evidence):
+    """It makes right sweeps, more where γ is larger, and stops while they still move U."""
+
+    def last_change(gamma):
+        count = _sweeps(evidence, gamma, 1.0)
+        assert abs(count - round(count)) < 0.05
+        return gamma ** (count - 1)
+
+    change = last_change(0.9)
+    if not 0.2 < last_change(0.8) / change < 5:
+        return None
+
+    def within_reach(call, mdp, policy):
+        U = evidence.reference.policy_value(mdp, policy)
+        scale = max(1, np.abs(U).max() / 5)  # its threshold may be relative, and U was 10 above
+        got = as_array(call(mdp, policy), U.shape)
+        assert could_have_stopped(got, U, mdp.gamma, 2 * change * scale)
+        return U
+
+    if change < 0.2 and evidence.cured_by(within_reach):
+        return Suspect("loose-tolerance")
+
+
 @symptom("policy_value")
 def fixed_sweeps(evidence):
-    """Counts its sweeps in one state that pays for ever. n sweeps leave an error of γ^n at most."""
-
-    def sweeps(gamma, reward):
-        mdp = MDP(np.ones((1, 1, 1)), np.full((1, 1, 1), reward), gamma, np.zeros(1, bool))
-        reached = as_array(evidence.call(mdp, np.zeros(1, int)), (1,))[0] * (1 - gamma) / reward
-        assert 0 < reached < 1
-        return np.log1p(-reached) / np.log(gamma)
-
-    count = round(sweeps(0.998, 1.0))
-    if abs(sweeps(0.999, 1e3) - count) > 0.1 + count / 100:
+    """It makes as many sweeps whatever the MDP. n sweeps leave an error of γ^n at most."""
+    count = round(_sweeps(evidence, 0.998, 1.0))
+    if abs(_sweeps(evidence, 0.999, 1e3) - count) > 0.1 + count / 100:
         return None
     if count <= 2 and evidence.calls_wrong:
         return None  # a sweep that overwrites U makes a right loop see no change
@@ -203,6 +262,8 @@ def fixed_sweeps(evidence):
 @symptom("policy_iteration")
 def own_start(evidence):
     """After one iteration U holds the rewards of the policy that it really started from."""
+    if evidence.calls_wrong:
+        return None
     if any(trial.check.name.endswith("test_convergence") for trial in evidence.failed):
         return None  # no start could make it end in the wrong place
     states, actions = 40, 4
@@ -214,6 +275,14 @@ def own_start(evidence):
     is_a_policy = np.allclose(U - 1, started) and set(started) <= set(range(actions))
     if is_a_policy and np.mean(started == given) < 0.7 and started.min() < actions - 1:
         return Suspect("ignores-initial-policy")
+
+
+def _sweeps(evidence, gamma, reward):
+    """How many it made, read off its value for one state that pays for ever."""
+    mdp = MDP(np.ones((1, 1, 1)), np.full((1, 1, 1), reward), gamma, np.zeros(1, bool))
+    reached = as_array(evidence.call(mdp, np.zeros(1, int)), (1,))[0] * (1 - gamma) / reward
+    assert 0 < reached < 1
+    return np.log1p(-reached) / np.log(gamma)
 
 
 def _scaled(evidence, arguments):

@@ -3,13 +3,14 @@
 from gradescope_utils.autograder_utils.decorators import weight
 
 from autograder.checks import Wrong, as_array, as_pair, cases, expect_close, show_number
-from autograder.rl.episodes import expect_learned, generator, relive
+from autograder.rl.episodes import Step, expect_learned, generator, relive
 from autograder.rl.exploring import expect_epsilon_greedy
 from autograder.rl.judges import as_actions, expect_policy
+from autograder.rl.stepping import explained
+from autograder.rl.updates import cut_short, first_wrong_update, histories_among
 from autograder.rl.working import update_sum
 
 RUNS_OF_A_SCRIPT = 4
-WORKED_STEPS = 6
 STEPS_TO_FIND_THE_BEST = 100
 
 
@@ -59,35 +60,40 @@ def test_choice(student, Q, s, epsilon, draws):
 @cases("traces")
 def test_trace(student, reference, trace, n_states, n_actions, gamma, c):
     """Learning from a trace makes one update a step, in order."""
-    got = student.learn_from_trace(trace, n_states, n_actions, gamma, c)
-    lengths = range(len(trace) + 1) if len(trace) <= WORKED_STEPS else [len(trace)]
-    tables = [reference.learn_from_trace(trace[:k], n_states, n_actions, gamma, c) for k in lengths]
+    settings = n_states, n_actions, gamma, c
+    got = student.learn_from_trace(trace, *settings)
 
-    def working(s, a):
-        """Every update up to the last one of Q[s, a]."""
-        lines, visited = [], [step[:2] for step in trace]
-        last = max((k for k, pair in enumerate(visited) if pair == (s, a)), default=-1)
-        for k, step in enumerate(trace[: last + 1]):
-            alpha = f"{c}/({c}+{visited[: k + 1].count(step[:2])})"
-            result = f" = {show_number(tables[k + 1][step[:2]])}" if k < last else ""
-            lines.append(f"Q{list(step[:2])} = {update_sum(tables[k], step, alpha, gamma)}{result}")
-        return "\n".join(lines) or f"no step starts from s={s} with a={a}, so Q[{s}, {a}]"
+    def explain(history):
+        return first_wrong_update(
+            [Step(*step) for step in trace],
+            lambda count: student.learn_from_trace(trace[:count], *settings),
+            lambda count: [history],
+            arithmetic(gamma, c),
+        )
 
-    expect_close(got, tables[-1], "Q", working=working if len(tables) > 1 else None)
+    with explained(lambda: reference.trace_history(trace, *settings), explain):
+        expect_close(got, reference.learn_from_trace(trace, *settings), "Q")
 
 
 @weight(3)
 @cases("scripts")
 def test_learning_loop(student, reference, env, steps, gamma, epsilon, c):
     """Whichever actions it takes, it learns the right Q from them."""
-    runs = student.q_learning.watch_many(
-        RUNS_OF_A_SCRIPT, env, steps, gamma, epsilon, c, generator()
-    )
-    for run, (Q, logs) in enumerate(runs):
+
+    def explain(histories):
+        """Of the run that failed, which is the last that was made."""
+        after = cut_short(student.q_learning, env, lambda k: (k, gamma, epsilon, c), run, taken)
+        histories = histories_among(histories, taken)
+        return first_wrong_update(taken, after, histories, arithmetic(gamma, c))
+
+    table = None
+    for run in range(RUNS_OF_A_SCRIPT):
+        Q, logs = student.q_learning.watch(env, steps, gamma, epsilon, c, generator(run))
         taken = relive(env, logs, steps)
-        if run == 0:
+        if table is None:
             table = reference.q_for_all_choices(env, gamma, c)
-        expect_learned(Q, table[tuple(step.a for step in taken)], taken)
+        with explained(lambda: reference.script_histories(env, gamma, c), explain):
+            expect_learned(Q, table[tuple(step.a for step in taken)], taken)
 
 
 @weight(2)
@@ -102,3 +108,14 @@ def test_exploring_loop(student, env, steps, gamma, epsilon, c):
     expect_epsilon_greedy(actions[STEPS_TO_FIND_THE_BEST:], rewards, epsilon, in_loop=True)
     if (learned >= learned[best]).sum() > 1:
         raise Wrong(f"Action {best} pays by far the most, but your Q does not favour it.")
+
+
+def arithmetic(gamma, c):
+    def write(taken, count, Q, pair):
+        n = [step[:2] for step in taken[:count]].count(pair)
+        return (
+            f"This is visit {n} to s={pair[0]} with a={pair[1]}, so alpha = {c:g}/({c:g}+{n}).\n"
+            f"Q{list(pair)} = {update_sum(Q, taken[count - 1][:5], 'alpha', gamma)}"
+        )
+
+    return write

@@ -1,12 +1,23 @@
-"""A known mistake or alternative: a few functions that take the place of the reference's."""
+"""A known mistake or alternative: small changes to the reference, or functions in its place."""
 
 import ast
 import functools
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from autograder.engine.suite.changes import Change, definitions
 from autograder.errors import CourseError
+
+# An override notes in the source what it did, so that the next one can tell where they collide.
+_NOTE = "# override {id} {deed} {name}\n"
+_NOTES = re.compile(r"^# override (.+) (changes|wraps|replaces) (\w+)$", re.MULTILINE)
+_CHOICES = ("FORM", "FORMS", "CONSTANT", "CONSTANTS")
+
+
+class Collision(CourseError):
+    """Two overrides rewrite the same code, so that no one solution can have both."""
 
 
 def parse_file(path: Path) -> ast.Module:
@@ -19,17 +30,18 @@ def parse_file(path: Path) -> ast.Module:
         raise CourseError(f"{path}, line {line}: {error}. Fix the syntax.") from error
 
 
-@functools.cache
+@functools.lru_cache(maxsize=512)
 def defined_in(source: str) -> frozenset[str]:
-    return frozenset(s.name for s in ast.parse(source).body if isinstance(s, ast.FunctionDef))
+    return frozenset(definition.name for definition in definitions(source))
 
 
 @dataclass(frozen=True)
 class Override:
     """The file's name is its id, and its docstring is its message.
 
-    FORMS lists ways of making the mistake, and CONSTANTS values to make it with. The code reads
-    the chosen ones from FORM and CONSTANT.
+    CHANGES lists (function, old text, new text), or holds such a list for each form. A function
+    that the file defines takes the place of the reference's. FORMS lists ways of making the
+    mistake, and CONSTANTS values to make it with. Code reads the chosen ones as FORM and CONSTANT.
     """
 
     path: Path
@@ -50,28 +62,31 @@ class Override:
 
     @functools.cached_property
     def functions(self) -> frozenset[str]:
-        return frozenset(s.name for s in self.tree.body if isinstance(s, ast.FunctionDef))
+        changed = (change.function for changes in self._changes.values() for change in changes)
+        return self._defined.union(changed)
 
     @property
     def forms(self) -> tuple[Any, ...]:
-        return self._literal("FORMS")
+        return tuple(self._literal("FORMS", None) or self._changes)
 
     @property
     def constants(self) -> tuple[Any, ...]:
-        return self._literal("CONSTANTS")
-
-    def _literal(self, name: str) -> tuple[Any, ...]:
-        for statement in self.tree.body:
-            match statement:
-                case ast.Assign([ast.Name(target)], value) if target == name:
-                    return tuple(ast.literal_eval(value))
-        return (None,)
+        return tuple(self._literal("CONSTANTS", [None]))
 
     def applied_to(
         self, sources: dict[str, str], form: str | None = None, constant: float | None = None
     ) -> dict[str, str]:
-        """The solution's sources, by module, with this override added to the end of each."""
+        """The solution's sources, by module, with this override put in.
+
+        They may hold other overrides already. Raises Collision if one of those is in the way.
+        """
         homes = {name: module for module, text in sources.items() for name in defined_in(text)}
+        changed = {change.function for changes in self._changes.values() for change in changes}
+        if unknown := changed - homes.keys():
+            raise CourseError(
+                f"{self.path} changes {min(unknown)}, which the solution does not define. "
+                f"Name one of {', '.join(sorted(homes))}."
+            )
         touched = {homes[name] for name in self.functions if name in homes}
         if not touched:
             raise CourseError(
@@ -79,22 +94,132 @@ class Override:
                 f"Define one of {', '.join(sorted(homes))} in it, or delete the file."
             )
         chosen = {"FORM": form, "CONSTANT": constant}
-        choices = [f"{name} = {value!r}" for name, value in chosen.items() if value is not None]
+        chosen = {name: value for name, value in chosen.items() if value is not None}
+        changes = self._changes_for(chosen)
         result = dict(sources)
         for module in touched:
-            parts = [sources[module]]
-            for statement, text in self._statements:
-                if isinstance(statement, ast.ImportFrom) and statement.module in sources:
-                    if statement.module == module:  # the originals, before they are replaced
-                        parts += [f"{n.asname} = {n.name}" for n in statement.names if n.asname]
-                elif homes.get(getattr(statement, "name", ""), module) == module:
-                    parts.append(text)
-            result[module] = "\n\n".join([*parts, *choices]) + "\n"
+            earlier = _NOTES.findall(sources[module])
+            for change in changes:
+                if homes[change.function] == module:
+                    result[module] = self._make(change, result[module], earlier)
+            result[module] += self._additions(module, sources, homes, chosen, earlier)
         return result
 
+    def _literal(self, name: str, default: Any) -> Any:
+        for statement in self.tree.body:
+            if _assigned(statement) == name:
+                try:
+                    return ast.literal_eval(statement.value)  # type: ignore[attr-defined]
+                except ValueError:
+                    raise CourseError(
+                        f"{self.path}, line {statement.lineno}: {name} is computed. Write it out."
+                    ) from None
+        return default
+
     @functools.cached_property
-    def _statements(self) -> list[tuple[ast.stmt, str]]:
-        return [(statement, ast.unparse(statement)) for statement in self.tree.body]
+    def _defined(self) -> frozenset[str]:
+        return frozenset(
+            s.name for s in self.tree.body if isinstance(s, ast.FunctionDef | ast.ClassDef)
+        )
+
+    @functools.cached_property
+    def _changes(self) -> dict[Any, list[Change]]:
+        """By form. Those that all forms share are under None."""
+        written = self._literal("CHANGES", [])
+        by_form = written if isinstance(written, dict) else {None: written}
+        if not by_form or not all(
+            isinstance(changes, list | tuple) and all(map(_is_change, changes))
+            for changes in by_form.values()
+        ):
+            raise CourseError(
+                f"{self.path}: CHANGES is not well formed. Write it as "
+                '[("function", "old text", "new text")], or as a dict of such lists, by form.'
+            )
+        if None not in by_form and set(self._literal("FORMS", by_form)) != set(by_form):
+            raise CourseError(f"{self.path}: FORMS differs from the keys of CHANGES. Delete FORMS.")
+        return {form: [Change(*change) for change in by_form[form]] for form in by_form}
+
+    def _changes_for(self, chosen: dict[str, Any]) -> list[Change]:
+        values = {"FORM": self.forms[0], "CONSTANT": self.constants[0]} | chosen
+
+        def written_out(name: re.Match[str]) -> str:
+            if (value := values[name[0]]) is None:
+                raise CourseError(f"{self.path} uses {name[0]}, and has no {name[0]}S. Add them.")
+            return f"({value!r})" if repr(value).startswith("-") else repr(value)
+
+        return [
+            change._replace(new=re.sub(r"\b(FORM|CONSTANT)\b", written_out, change.new))
+            for change in self._changes.get(values["FORM"], self._changes.get(None, []))
+        ]
+
+    def _make(self, change: Change, source: str, earlier: list[tuple[str, str, str]]) -> str:
+        function, places = change.function, change.places_in(source)
+        self._require_clear(function, earlier, "replaces")
+        if len(places) != 1:
+            self._require_clear(function, earlier, "changes")
+            found = f"{len(places)} times" if places else "nowhere"
+            remedy = "Quote more of its line" if places else "Quote the solution as it is now"
+            raise CourseError(f"{self.path}: {function} has {change.old!r} {found}. {remedy}.")
+        source = change.made_at(places[0], source)
+        try:
+            defined_in(source)
+        except SyntaxError as error:
+            self._require_clear(function, earlier, "changes")
+            raise CourseError(
+                f"{self.path}: with {change.new!r} put in, {function} is not valid Python: "
+                f"{error.msg}. Mend the new text."
+            ) from None
+        return source + "\n" + _NOTE.format(id=self.id, deed="changes", name=function)
+
+    def _additions(
+        self,
+        module: str,
+        sources: dict[str, str],
+        homes: dict[str, str],
+        chosen: dict[str, Any],
+        earlier: list[tuple[str, str, str]],
+    ) -> str:
+        """The file's own code, for the end of one module."""
+        parts: list[str] = []
+        originals: dict[str, str] = {}
+        for statement in (s for s in self.tree.body if _assigned(s) != "CHANGES"):
+            if isinstance(statement, ast.ImportFrom) and statement.module in sources:
+                if statement.module == module:  # the originals, before they are replaced
+                    named = {n.asname: n.name for n in statement.names if n.asname}
+                    parts += [f"{alias} = {name}" for alias, name in named.items()]
+                    originals |= named
+            elif homes.get(getattr(statement, "name", ""), module) == module:
+                parts.append(ast.unparse(statement))
+        code = "\n\n".join([*parts, *(f"{name} = {value!r}" for name, value in chosen.items())])
+        if earlier:  # they may well use the same names
+            own = "|".join([*_CHOICES, *originals])
+            code = re.sub(rf"\b({own})\b", rf"\1_{len(earlier)}", code)
+        notes = []
+        for name in sorted(name for name in self._defined if homes.get(name, module) == module):
+            deed = "wraps" if name in originals.values() else "replaces"
+            if deed == "replaces":
+                self._require_clear(name, earlier, "changes", "wraps", "replaces")
+            notes.append(_NOTE.format(id=self.id, deed=deed, name=name))
+        return "\n\n".join(["", code, "".join(notes)])
+
+    def _require_clear(self, name: str, earlier: list[tuple[str, str, str]], *deeds: str) -> None:
+        for other, deed, target in earlier:
+            if target == name and deed in deeds:
+                raise Collision(f"{self.id} and {other} both rewrite the same part of {name}.")
+
+
+def _assigned(statement: ast.stmt) -> str | None:
+    match statement:
+        case ast.Assign([ast.Name(target)]):
+            return target
+    return None
+
+
+def _is_change(entry: Any) -> bool:
+    match entry:
+        case [str(), str(old), str()]:
+            return bool(old.strip())
+    return False
 
 
 def overrides_in(folder: Path) -> list[Override]:

@@ -6,13 +6,7 @@ it hardly ever is.
 Look at whether `terminated` is used, and whether your loop passes it on.
 """
 
-from linear import _error as right_error
-from sarsa import _toward as right_toward
-
-
-def _toward(old, r, next_value, terminated, alpha, gamma):
-    return right_toward(old, r, next_value, False, alpha, gamma)
-
-
-def _error(w, features, s, a, r, s_next, terminated, gamma):
-    return right_error(w, features, s, a, r, s_next, False, gamma)
+CHANGES = [
+    ("_toward", "r if terminated else", ""),
+    ("_error", "r if terminated else", ""),
+]

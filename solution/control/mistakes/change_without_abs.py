@@ -5,10 +5,9 @@ A drop of 5 is a change of 5, and not one of −5 that is below any `tol`.
 Look for a missing absolute value, or for one taken after the max.
 """
 
-FORMS = ("none", "after the max")
-FORM = FORMS[0]
-
-
-def _is_moving(U, previous, tol):
-    change = (U - previous).max()
-    return tol == 0 or (change if FORM == "none" else abs(change)) >= tol
+CHANGES = {
+    "none": [("_is_moving", "np.abs(U - previous).max()", "tol == 0 or (U - previous).max()")],
+    "after the max": [
+        ("_is_moving", "np.abs(U - previous).max()", "tol == 0 or abs((U - previous).max())")
+    ],
+}

@@ -5,8 +5,4 @@
 Look at which of the two gets ε.
 """
 
-from sarsa import action_probabilities as right_action_probabilities
-
-
-def action_probabilities(values, epsilon):
-    return right_action_probabilities(values, 1 - epsilon)
+CHANGES = [("action_probabilities", "probabilities =", "epsilon = 1 - epsilon\nprobabilities =")]

@@ -5,14 +5,20 @@ The target is treated as a fixed number. Only Q(s,a) is being corrected, so only
 Look at the vector that δ is multiplied by.
 """
 
-from linear import _error
-
-FORMS = ("the full gradient", "in place of this step's")
-FORM = FORMS[0]
-
-
-def linear_update(w, features, s, a, r, s_next, terminated, alpha, gamma):
-    direction = features[s_next, (features[s_next] @ w).argmax()]
-    if FORM == "the full gradient":
-        direction = features[s, a] - gamma * direction * (not terminated)
-    return w + alpha * _error(w, features, s, a, r, s_next, terminated, gamma) * direction
+CHANGES = {
+    "the full gradient": [
+        (
+            "linear_update",
+            "return",
+            "best = features[s_next, (features[s_next] @ w).argmax()]\nreturn",
+        ),
+        (
+            "linear_update",
+            "* features[s, a]",
+            "* (features[s, a] - gamma * best * (not terminated))",
+        ),
+    ],
+    "in place of this step's": [
+        ("linear_update", "* features[s, a]", "* features[s_next, (features[s_next] @ w).argmax()]")
+    ],
+}

@@ -5,11 +5,5 @@ Values can lie below any number that you pick.
 Start from `-np.inf` or from the first action's value, or let `max` do the search.
 """
 
-from planning import lookahead
-
 CONSTANTS = (-1e9, -1e10, -1e6, -999999, -99999, -9999, -1000)
-CONSTANT = CONSTANTS[0]
-
-
-def bellman_backup(mdp, U):
-    return lookahead(mdp, U).max(axis=1, initial=CONSTANT)
+CHANGES = [("bellman_backup", "axis=1", "axis=1, initial=CONSTANT")]

@@ -5,6 +5,4 @@ A caller who passes a loose `tol` wants a rough answer soon.
 Look at the number in your stopping test.
 """
 
-
-def _is_moving(U, previous, tol):
-    return abs(U - previous).max() >= 1e-8
+CHANGES = [("_is_moving", ">= tol", ">= 1e-8")]

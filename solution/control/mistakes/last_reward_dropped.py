@@ -5,8 +5,4 @@ That step pays like any other.
 Look at whether you leave the loop before adding r.
 """
 
-from cliff import _play as right_play
-
-
-def _play(*arguments):
-    return right_play(*arguments)[:-1]
+CHANGES = [("_play", "return rewards", "return rewards[:-1]")]

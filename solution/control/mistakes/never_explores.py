@@ -6,6 +6,4 @@ exploring costs is the very thing that it measures.
 Look at whether `epsilon` reaches the place where the action is chosen.
 """
 
-
-def choose_action(Q, s, epsilon, rng):
-    return int(Q[s].argmax())
+CHANGES = [("choose_action", "< epsilon", "< 0")]

@@ -5,10 +5,4 @@ Either flag ends it, `terminated` or `truncated`, and then only `env.reset()` ma
 Look at the condition that ends an episode.
 """
 
-from sarsa import expected_sarsa as right_expected_sarsa
-
-
-def expected_sarsa(env, *settings):
-    step = env.step
-    env.step = lambda a: (*step(a)[:3], False, {})
-    return right_expected_sarsa(env, *settings)
+CHANGES = [("expected_sarsa", "if terminated or truncated", "if terminated")]

@@ -5,8 +5,4 @@ That is the value of acting at random. An ε-greedy agent takes its best action 
 Look at whether each value is weighed by its probability.
 """
 
-from sarsa import expected_sarsa_update as right_expected_sarsa_update
-
-
-def expected_sarsa_update(*arguments):
-    return right_expected_sarsa_update(*arguments[:-1], 1.0)
+CHANGES = [("expected_sarsa_update", ", epsilon) @", ", 1.0) @")]

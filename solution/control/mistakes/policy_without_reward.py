@@ -5,6 +5,4 @@ Rewards here depend on the action and on its outcome, so they belong in the comp
 Look at how you read the policy off U: it needs the same sum as the backup.
 """
 
-
-def _greedy(mdp, U):
-    return (mdp.P @ U).argmax(axis=1)
+CHANGES = [("_greedy", "lookahead(mdp, U)", "(mdp.P @ U)")]

@@ -5,6 +5,4 @@ They then sum to more than 1. Ties are common, since every Q starts as zeros.
 Look at what happens when two values are equal: divide the 1 − ε, or give it to just one.
 """
 
-
-def action_probabilities(values, epsilon):
-    return epsilon / len(values) + (1 - epsilon) * (values == values.max())
+CHANGES = [("action_probabilities", "values.argmax()", "values == values.max()")]

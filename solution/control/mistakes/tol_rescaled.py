@@ -5,8 +5,4 @@ That bounds the distance to the optimal U. Here `tol` bounds the change from one
 Compare the change with `tol` itself.
 """
 
-from planning import value_iteration as right_value_iteration
-
-
-def value_iteration(mdp, tol=1e-8, max_iterations=10_000):
-    return right_value_iteration(mdp, tol * (1 - mdp.gamma) / mdp.gamma, max_iterations)
+CHANGES = [("value_iteration", "previous, tol)", "previous, tol * (1 - mdp.gamma) / mdp.gamma)")]

@@ -6,9 +6,4 @@ to every utility, even where its probability is 0.
 Look at each division, and at what the docstring asks for where there is no data.
 """
 
-from planning import _shares, _tally
-
-
-def estimate_model(trace, n_states, n_actions):
-    counts, paid = _tally(trace, n_states, n_actions)
-    return _shares(counts), paid / counts
+CHANGES = [("estimate_model", "np.maximum(counts, 1)", "counts")]

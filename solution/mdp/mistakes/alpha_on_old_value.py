@@ -6,8 +6,4 @@ not more.
 Look at which term each weight multiplies.
 """
 
-from q_learning import q_update as right_q_update
-
-
-def q_update(Q, s, a, r, s_next, terminated, alpha, gamma):
-    return right_q_update(Q, s, a, r, s_next, terminated, 1 - alpha, gamma)
+CHANGES = [("q_update", "+ alpha", "+ (1 - alpha)")]

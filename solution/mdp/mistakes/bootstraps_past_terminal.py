@@ -5,8 +5,4 @@ Nothing follows a terminated step, whatever Q holds for s′.
 Look at where you use `terminated`, or pass it on.
 """
 
-from q_learning import q_update as right_q_update
-
-
-def q_update(Q, s, a, r, s_next, terminated, alpha, gamma):
-    return right_q_update(Q, s, a, r, s_next, False, alpha, gamma)
+CHANGES = [("q_update", "0.0 if terminated else", "")]

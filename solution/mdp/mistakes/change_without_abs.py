@@ -6,26 +6,25 @@ too soon.
 Look at the difference in your stopping test.
 """
 
-import numpy as np
-from policy_iteration import evaluation_sweep
-
-FORMS = ("largest rise", "largest fall", "total rise", "total fall", "size of largest rise")
-FORM = FORMS[0]
-
-
-def _change(U, previous):
-    change = previous - U if "fall" in FORM else U - previous
-    measure = change.sum() if "total" in FORM else change.max()
-    return abs(measure) if "size" in FORM else measure
-
-
-def _has_settled(U, previous, tol):
-    return _change(U, previous) < tol
-
-
-def policy_value(mdp, policy):
-    U = np.zeros(mdp.n_states)
-    while True:
-        U, previous = evaluation_sweep(mdp, policy, U), U
-        if _has_settled(U, previous, 1e-10):
-            return U
+CHANGES = {
+    "largest rise": [
+        ("_has_settled", "np.abs(U - previous).max()", "(U - previous).max()"),
+        ("policy_value", "np.abs(U - previous).max()", "(U - previous).max()"),
+    ],
+    "largest fall": [
+        ("_has_settled", "np.abs(U - previous).max()", "(previous - U).max()"),
+        ("policy_value", "np.abs(U - previous).max()", "(previous - U).max()"),
+    ],
+    "total rise": [
+        ("_has_settled", "np.abs(U - previous).max()", "(U - previous).sum()"),
+        ("policy_value", "np.abs(U - previous).max()", "(U - previous).sum()"),
+    ],
+    "total fall": [
+        ("_has_settled", "np.abs(U - previous).max()", "(previous - U).sum()"),
+        ("policy_value", "np.abs(U - previous).max()", "(previous - U).sum()"),
+    ],
+    "size of largest rise": [
+        ("_has_settled", "np.abs(U - previous).max()", "abs((U - previous).max())"),
+        ("policy_value", "np.abs(U - previous).max()", "abs((U - previous).max())"),
+    ],
+}

@@ -5,15 +5,7 @@ Each entry Q(s,a) has its own count, so that one first met late still learns qui
 Look at what you pass as n.
 """
 
-from q_learning import learning_rate, q_update
-
-FORMS = ("from 1", "from 0")
-FORM = FORMS[0]
-
-
-def _learn(Q, visits, step, gamma, c):
-    s, a, r, s_next, terminated = step
-    visits[s, a] += 1
-    Q[s, a] = q_update(
-        Q, s, a, r, s_next, terminated, learning_rate(visits.sum() - (FORM == "from 0"), c), gamma
-    )
+CHANGES = {
+    "from 1": [("_learn", "(visits[s, a]", "(visits.sum()")],
+    "from 0": [("_learn", "(visits[s, a]", "(visits.sum() - 1")],
+}

@@ -6,8 +6,4 @@ outright.
 Look at whether you count the visit before or after you work out α.
 """
 
-from q_learning import learning_rate as right_learning_rate
-
-
-def learning_rate(n, c):
-    return right_learning_rate(n - 1, c)
+CHANGES = [("learning_rate", "+ n", "+ n - 1")]

@@ -5,8 +5,4 @@
 Look at which way your comparison with ε points.
 """
 
-from q_learning import epsilon_greedy as right_epsilon_greedy
-
-
-def epsilon_greedy(Q, s, epsilon, rng):
-    return right_epsilon_greedy(Q, s, 1 - epsilon, rng)
+CHANGES = [("epsilon_greedy", "< epsilon", "< 1 - epsilon")]

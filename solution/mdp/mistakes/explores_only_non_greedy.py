@@ -5,7 +5,10 @@ Some books do that, but here the draw is from all actions, so the best one gets 
 Look at the list that you draw from.
 """
 
-
-def epsilon_greedy(Q, s, epsilon, rng):
-    best, n_actions = Q[s].argmax(), Q.shape[1]
-    return (best + rng.integers(1, n_actions)) % n_actions if rng.random() < epsilon else best
+CHANGES = [
+    (
+        "epsilon_greedy",
+        "rng.integers(Q.shape[1])",
+        "(np.argmax(Q[s]) + rng.integers(1, Q.shape[1])) % len(Q[s])",
+    )
+]

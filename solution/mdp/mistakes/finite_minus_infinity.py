@@ -5,32 +5,22 @@ Values can be lower than any number that you pick, and the best of them is then 
 Look at the first value of your running maximum.
 """
 
-import numpy as np
-from policy_iteration import action_values
-from policy_iteration import improve_policy as right_improve_policy
-from q_learning import epsilon_greedy as right_epsilon_greedy
-from q_learning import utilities_and_policy as right_utilities_and_policy
-
 CONSTANTS = (-1000.0,)
-CONSTANT = CONSTANTS[0]
-FORMS = ("first action", "current action")
-FORM = FORMS[0]
-
-
-def improve_policy(mdp, policy, U):
-    beats_start = action_values(mdp, U).max(axis=1) > CONSTANT
-    fallback = 0 if FORM == "first action" else policy
-    return np.where(beats_start, right_improve_policy(mdp, policy, U), fallback)
-
-
-def utilities_and_policy(Q):
-    return right_utilities_and_policy(np.maximum(Q, CONSTANT))
-
-
-def epsilon_greedy(Q, s, epsilon, rng):
-    return right_epsilon_greedy(np.maximum(Q, CONSTANT), s, epsilon, rng)
-
-
-def q_update(Q, s, a, r, s_next, terminated, alpha, gamma):
-    future = 0.0 if terminated else max(CONSTANT, Q[s_next].max())
-    return Q[s, a] + alpha * (r + gamma * future - Q[s, a])
+CHANGES = {
+    "first action": [
+        (
+            "improve_policy",
+            "return np.where(",
+            "return (values.max(axis=1) > CONSTANT) * np.where(",
+        ),
+        ("utilities_and_policy", "return", "Q = np.maximum(Q, CONSTANT)\nreturn"),
+        ("epsilon_greedy", "if rng", "Q = np.maximum(Q, CONSTANT)\nif rng"),
+        ("q_update", ".max()", ".max(initial=CONSTANT)"),
+    ],
+    "current action": [
+        ("improve_policy", "> current", "> np.maximum(current, CONSTANT)"),
+        ("utilities_and_policy", "return", "Q = np.maximum(Q, CONSTANT)\nreturn"),
+        ("epsilon_greedy", "if rng", "Q = np.maximum(Q, CONSTANT)\nif rng"),
+        ("q_update", ".max()", ".max(initial=CONSTANT)"),
+    ],
+}

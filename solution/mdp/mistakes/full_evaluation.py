@@ -7,11 +7,11 @@ Look at what you call for the evaluation step.
 """
 
 import numpy as np
-from policy_iteration import improve_policy
+
+CHANGES = [("_iterate", "evaluation_sweep(mdp, policy, U)", "_solved(mdp, policy)")]
 
 
-def _iterate(mdp, policy, U):
+def _solved(mdp, policy):
     chosen = np.arange(mdp.n_states), policy
     rewards = (mdp.P * mdp.R).sum(axis=2)[chosen]
-    U = np.linalg.solve(np.eye(mdp.n_states) - mdp.gamma * mdp.P[chosen], rewards)
-    return U, improve_policy(mdp, policy, U)
+    return np.linalg.solve(np.eye(mdp.n_states) - mdp.gamma * mdp.P[chosen], rewards)

@@ -5,14 +5,16 @@ It should pick a start of its own only when `policy` is None.
 Look at where the first policy is set.
 """
 
-import numpy as np
-from policy_iteration import policy_iteration as right_policy_iteration
-
-FORMS = ("zeros", "random")
-FORM = FORMS[0]
-
-
-def policy_iteration(mdp, policy=None, tol=1e-8, max_iterations=10_000):
-    choices = 1 if FORM == "zeros" else mdp.n_actions
-    start = np.random.default_rng(0).integers(choices, size=mdp.n_states)
-    return right_policy_iteration(mdp, start, tol, max_iterations)
+CHANGES = {
+    "zeros": [
+        (
+            "policy_iteration",
+            "if policy is None:",
+            "policy = np.zeros(mdp.n_states, int)\nif policy is None:",
+        )
+    ],
+    "random": [
+        ("policy_iteration", "if policy is None:", "if True:"),
+        ("policy_iteration", "default_rng()", "default_rng(0)"),
+    ],
+}

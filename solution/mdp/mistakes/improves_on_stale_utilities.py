@@ -6,12 +6,13 @@ In the lecture the sweep comes first, and the improvement uses its result.
 Look at the order of the two steps, and at which U the improvement is given.
 """
 
-from policy_iteration import evaluation_sweep, improve_policy
-
-FORMS = ("old U passed", "improves first")
-FORM = FORMS[0]
-
-
-def _iterate(mdp, policy, U):
-    improved = improve_policy(mdp, policy, U)
-    return evaluation_sweep(mdp, policy if FORM == "old U passed" else improved, U), improved
+CHANGES = {
+    "old U passed": [
+        ("_iterate", "U =", "old_U = U\nU ="),
+        ("_iterate", "improve_policy(mdp, policy, U)", "improve_policy(mdp, policy, old_U)"),
+    ],
+    "improves first": [
+        ("_iterate", "improve_policy(mdp, policy, U)", "policy"),
+        ("_iterate", "U =", "policy = improve_policy(mdp, policy, U)\nU ="),
+    ],
+}

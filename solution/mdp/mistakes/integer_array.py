@@ -6,25 +6,21 @@ Look at how you make the array: one made from whole numbers, or like the policy,
 integers.
 """
 
-import numpy as np
-
-FORMS = ("cut once", "cut at each term")
-FORM = FORMS[0]
-
-
-def action_values(mdp, U):
-    terms = mdp.P * (mdp.R + mdp.gamma * U)
-    if FORM == "cut once":
-        return terms.sum(axis=2).astype(int)
-    total = np.zeros(terms.shape[:2], dtype=int)
-    for term in terms.transpose(2, 0, 1):
-        total = (total + term).astype(int)
-    return total
-
-
-def utilities_and_policy(Q):
-    return Q.max(axis=1).astype(int), Q.argmax(axis=1)
-
-
-def _start(n_states, n_actions):
-    return np.zeros((2, n_states, n_actions), dtype=int)
+CHANGES = {
+    "cut once": [
+        ("action_values", ".sum(axis=2)", ".sum(axis=2).astype(int)"),
+        ("utilities_and_policy", "max(axis=1),", "max(axis=1).astype(int),"),
+        ("_start", "n_actions)),", "n_actions), int),"),
+    ],
+    "cut at each term": [
+        ("action_values", "return", "terms ="),
+        (
+            "action_values",
+            ".sum(axis=2)",
+            "\ntotal = 0\nfor term in terms.transpose(2, 0, 1):"
+            "\n    total = (total + term).astype(int)\nreturn total",
+        ),
+        ("utilities_and_policy", "max(axis=1),", "max(axis=1).astype(int),"),
+        ("_start", "n_actions)),", "n_actions), int),"),
+    ],
+}

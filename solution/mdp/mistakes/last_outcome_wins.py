@@ -6,13 +6,14 @@ Look inside the loop over s′ for an assignment that should accumulate, or a to
 to 0.
 """
 
-import numpy as np
-
-FORMS = ("last state", "last possible")
-FORM = FORMS[0]
-
-
-def action_values(mdp, U):
-    s, a = np.indices(mdp.P.shape[:2])
-    t = -1 if FORM == "last state" else -1 - (mdp.P[:, :, ::-1] > 0).argmax(axis=2)
-    return mdp.P[s, a, t] * (mdp.R[s, a, t] + mdp.gamma * U[t])
+CHANGES = {
+    "last state": [("action_values", ".sum(axis=2)", "[:, :, -1]")],
+    "last possible": [
+        (
+            "action_values",
+            "return",
+            "last = (mdp.P > 0)[:, :, ::-1].cumsum(axis=2)[:, :, ::-1] == 1\nreturn",
+        ),
+        ("action_values", ".sum(axis=2)", ".sum(axis=2, where=last)"),
+    ],
+}

@@ -5,8 +5,4 @@ That is a step of value iteration. Evaluation asks what this policy is worth, go
 Look for a maximum over actions where the policy's action belongs.
 """
 
-from policy_iteration import action_values
-
-
-def evaluation_sweep(mdp, policy, U):
-    return action_values(mdp, U).max(axis=1)
+CHANGES = [("evaluation_sweep", "[np.arange(mdp.n_states), policy]", ".max(axis=1)")]

@@ -6,9 +6,7 @@ part of the score.
 Look at the sum over next states: R is missing.
 """
 
-FORMS = ("discounted", "bare")
-FORM = FORMS[0]
-
-
-def action_values(mdp, U):
-    return (mdp.gamma if FORM == "discounted" else 1) * mdp.P @ U
+CHANGES = {
+    "discounted": [("action_values", "mdp.R", "0")],
+    "bare": [("action_values", "mdp.R + mdp.gamma", "0 + 1")],
+}

@@ -6,7 +6,4 @@ and never settles.
 Look at what is inside the brackets that α multiplies.
 """
 
-
-def q_update(Q, s, a, r, s_next, terminated, alpha, gamma):
-    future = 0.0 if terminated else Q[s_next].max()
-    return Q[s, a] + alpha * (r + gamma * future)
+CHANGES = [("q_update", "- Q[s, a]", "")]

@@ -5,6 +5,4 @@ The lookahead needs U(s′), the utility of the state that it lands in.
 Look at the index of U, or at the axis that U is broadcast along.
 """
 
-
-def action_values(mdp, U):
-    return (mdp.P * (mdp.R + mdp.gamma * U[:, None, None])).sum(axis=2)
+CHANGES = [("action_values", "* U", "* U[:, None, None]")]

@@ -5,20 +5,25 @@ Here the reward is R(s,a,s′): it differs with where the step lands.
 Look at the third index that you give to R.
 """
 
-import numpy as np
-
-FORMS = ("first", "last", "own", "likeliest", "first possible", "largest")
-FORM = FORMS[0]
-
-
-def action_values(mdp, U):
-    s, a = np.indices(mdp.P.shape[:2])
-    landing = {
-        "first": 0,
-        "last": -1,
-        "own": s,
-        "likeliest": mdp.P.argmax(axis=2),
-        "first possible": (mdp.P > 0).argmax(axis=2),
-        "largest": mdp.R.argmax(axis=2),
-    }[FORM]
-    return mdp.R[s, a, landing] + mdp.gamma * mdp.P @ U
+CHANGES = {
+    "first": [("action_values", "mdp.R", "mdp.R[:, :, 0, None]")],
+    "last": [("action_values", "mdp.R", "mdp.R[:, :, -1, None]")],
+    "own": [
+        (
+            "action_values",
+            "mdp.R",
+            "np.take_along_axis(mdp.R, np.arange(mdp.n_states)[:, None, None], 2)",
+        )
+    ],
+    "likeliest": [
+        ("action_values", "mdp.R", "np.take_along_axis(mdp.R, mdp.P.argmax(2, keepdims=True), 2)")
+    ],
+    "first possible": [
+        (
+            "action_values",
+            "mdp.R",
+            "np.take_along_axis(mdp.R, (mdp.P > 0).argmax(2, keepdims=True), 2)",
+        )
+    ],
+    "largest": [("action_values", "mdp.R", "mdp.R.max(axis=2, keepdims=True)")],
+}

@@ -5,7 +5,4 @@ Q-learning assumes the best action at s′, whichever was just taken.
 Look at the term for the next state.
 """
 
-
-def q_update(Q, s, a, r, s_next, terminated, alpha, gamma):
-    future = 0.0 if terminated else Q[s_next, a]
-    return Q[s, a] + alpha * (r + gamma * future - Q[s, a])
+CHANGES = [("q_update", ".max()", "[a]")]

@@ -7,6 +7,4 @@ the policy again. Our rule also waits until U changes by less than tol.
 Look at your stopping test: it needs both conditions.
 """
 
-
-def _has_settled(U, previous, tol):
-    return True
+CHANGES = [("policy_iteration", "and _has_settled(U, previous_U, tol)", "")]

@@ -6,8 +6,4 @@ equals, and the loop may never see it hold.
 Look at how you compare the best action with the current one.
 """
 
-from policy_iteration import action_values
-
-
-def improve_policy(mdp, policy, U):
-    return action_values(mdp, U).argmax(axis=1)
+CHANGES = [("improve_policy", "> current", ">= current")]

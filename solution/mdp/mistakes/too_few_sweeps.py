@@ -5,15 +5,8 @@ The error shrinks only by a factor γ a sweep, so no fixed number is enough for 
 Look at your loop's condition: it should depend on how much U still changes.
 """
 
-import numpy as np
-from policy_iteration import evaluation_sweep
-
 CONSTANTS = (100,)
-CONSTANT = CONSTANTS[0]
-
-
-def policy_value(mdp, policy):
-    U = np.zeros(mdp.n_states)
-    for _ in range(CONSTANT):
-        U = evaluation_sweep(mdp, policy, U)
-    return U
+CHANGES = [
+    ("policy_value", "for _ in", "for sweep in"),
+    ("policy_value", "np.abs(U - previous).max() < 1e-10", "sweep + 1 == CONSTANT"),
+]

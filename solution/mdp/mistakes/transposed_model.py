@@ -6,23 +6,27 @@ Look at the order of your indices, or at a transpose.
 """
 
 import numpy as np
-from policy_iteration import policy_value as right_policy_value
 
-FORMS = ("P", "P and R", "P beside U", "the policy's matrix")
-FORM = FORMS[0]
+CHANGES = {
+    "P": [("action_values", "(mdp.P", "(mdp.P.T")],
+    "P and R": [
+        ("action_values", "(mdp.P", "(mdp.P.T"),
+        ("action_values", "mdp.R", "mdp.R.T"),
+    ],
+    "P beside U": [
+        ("action_values", ".sum(axis=2)", ".sum(axis=2) + mdp.gamma * (mdp.P.T - mdp.P) @ U")
+    ],
+    "the policy's matrix": [
+        ("action_values", "(mdp.P", "(mdp.P.T"),
+        ("action_values", "mdp.R", "mdp.R.T"),
+        ("policy_value", "U = np.zeros(mdp.n_states)", "return _solved_transposed(mdp, policy)"),
+    ],
+}
 
 _MAX_SWEEPS = 4000  # its utilities often grow without end, so give up sooner
 
 
-def action_values(mdp, U):
-    if FORM == "P beside U":
-        return (mdp.P * mdp.R).sum(axis=2) + mdp.gamma * mdp.P.T @ U
-    return (mdp.P.T * ((mdp.R if FORM == "P" else mdp.R.T) + mdp.gamma * U)).sum(axis=2)
-
-
-def policy_value(mdp, policy):
-    if FORM != "the policy's matrix":
-        return right_policy_value(mdp, policy)
+def _solved_transposed(mdp, policy):
     chosen = np.arange(mdp.n_states), policy
     rewards = (mdp.P * mdp.R).sum(axis=2)[chosen]
     return np.linalg.solve(np.eye(mdp.n_states) - mdp.gamma * mdp.P[chosen].T, rewards)

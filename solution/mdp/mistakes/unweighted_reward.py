@@ -6,10 +6,10 @@ just as U(s′) is.
 Look at what the probability multiplies.
 """
 
-FORMS = ("sum", "mean", "mean of the possible")
-FORM = FORMS[0]
-
-
-def action_values(mdp, U):
-    count = {"sum": 1, "mean": mdp.n_states}.get(FORM) or (mdp.P > 0).sum(axis=2)
-    return mdp.R.sum(axis=2) / count + mdp.gamma * mdp.P @ U
+CHANGES = {
+    "sum": [("action_values", "mdp.R", "mdp.R.sum(axis=2, keepdims=True)")],
+    "mean": [("action_values", "mdp.R", "mdp.R.mean(axis=2, keepdims=True)")],
+    "mean of the possible": [
+        ("action_values", "mdp.R", "(mdp.R.sum(axis=2) / (mdp.P > 0).sum(axis=2))[..., None]")
+    ],
+}

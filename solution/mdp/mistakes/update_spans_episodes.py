@@ -6,21 +6,7 @@ wrong state.
 Look at what becomes of reset's result, and at whether s is overwritten afterwards.
 """
 
-from q_learning import _learn, _start, epsilon_greedy
-
-FORMS = ("where it landed", "where it was")
-FORM = FORMS[0]
-
-
-def q_learning(env, steps, gamma, epsilon, c, rng):
-    Q, visits = _start(env.observation_space.n, env.action_space.n)
-    s, _ = env.reset()
-    for _ in range(steps):
-        a = epsilon_greedy(Q, s, epsilon, rng)
-        s_next, r, terminated, truncated, _ = env.step(a)
-        _learn(Q, visits, (s, a, r, s_next, terminated), gamma, c)
-        if terminated or truncated:
-            env.reset()
-        if FORM == "where it landed" or not (terminated or truncated):
-            s = s_next
-    return Q
+CHANGES = {
+    "where it landed": [("q_learning", "env.reset()[0]", "(env.reset(), s_next)[1]")],
+    "where it was": [("q_learning", "env.reset()[0]", "(env.reset(), s)[1]")],
+}

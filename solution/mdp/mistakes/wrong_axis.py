@@ -5,14 +5,18 @@ Q is indexed [s, a]: the choice in a state is among the entries of that state's 
 Look at the axis of your maximum, or at the order of your indices.
 """
 
-FORMS = ("both", "U", "policy")
-FORM = FORMS[0]
-
-
-def utilities_and_policy(Q):
-    return Q.max(axis=int(FORM == "policy")), Q.argmax(axis=int(FORM == "U"))
-
-
-def q_update(Q, s, a, r, s_next, terminated, alpha, gamma):
-    future = 0.0 if terminated else Q[:, a if FORM == "both" else s_next].max()
-    return Q[s, a] + alpha * (r + gamma * future - Q[s, a])
+CHANGES = {
+    "both": [
+        ("utilities_and_policy", "max(axis=1),", "max(axis=0),"),
+        ("utilities_and_policy", "argmax(axis=1)", "argmax(axis=0)"),
+        ("q_update", "Q[s_next]", "Q[:, a]"),
+    ],
+    "U": [
+        ("utilities_and_policy", "max(axis=1),", "max(axis=0),"),
+        ("q_update", "Q[s_next]", "Q[:, s_next]"),
+    ],
+    "policy": [
+        ("utilities_and_policy", "argmax(axis=1)", "argmax(axis=0)"),
+        ("q_update", "Q[s_next]", "Q[:, s_next]"),
+    ],
+}

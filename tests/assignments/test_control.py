@@ -236,10 +236,26 @@ def test_checking_the_working_and_running_it_both_agree_with_exact_arithmetic():
         policies, U, _ = solution.hasty_run(*puzzles.as_example(answer), 50)
         assert np.array_equal(policies, answer["policies"])
         assert pytest.approx(answer["value"], rel=1e-4, abs=1e-9) == U
-        if not 0.5e-3 < gain < 1e-3:  # where the public check allows for rounding
-            assert (public_verdict(answer) == "passed") == (gain >= 1e-3), answer
+        assert (public_verdict(answer) == "passed") == (gain >= 1e-3), answer
         passed += gain >= 1e-3
     assert 20 < passed < 380
+
+
+@pytest.mark.parametrize(
+    ("later", "gamma", "value", "words"),
+    [
+        (1.1112, 0.9, [10, 11.112], "very nearly so"),  # the gain is less than the rounding
+        (1.0, 0.99, [100, 101.9], "very nearly so"),  # "value" nearly fits, and is far off
+        (2.1112, 0.9, [10, 21.112], "action 1 is better"),  # by 8e-5
+    ],
+)
+def test_rounding_lets_nothing_pass_in_public_that_running_it_would_fail(
+    later, gamma, value, words
+):
+    R = [[[1, 0], [0, 0]], [[0, later], [0, later]]]
+    change = {"R": R, "gamma": gamma, "utilities": [[1, later]], "value": value}
+    assert words in public_verdict(solution.counterexample() | change)
+    assert solution.routes.func.__globals__["TIE"] == puzzles.TIE
 
 
 def test_the_stubs_example_is_well_worked_and_no_answer():

@@ -14,4 +14,4 @@ def test_the_committed_cases_answers_and_stubs_are_up_to_date(name):
 def test_mdp_verifies_and_no_harmful_mutant_survives():
     run = grade("verify", "--mutants", "-a", "mdp")
     assert run.status == 0, run.output
-    assert run.output.count(" yes ") == 48
+    assert run.output.count(" yes ") == 53

@@ -1,4 +1,4 @@
-"""Recognises the mistakes in a loop that leave no trace in any one answer."""
+"""Recognises mistakes in a loop, by running it in worlds that are made to show them."""
 
 import numpy as np
 
@@ -39,10 +39,17 @@ def fading_exploration(evidence):
 
 
 @symptom("average_return")
-def stuck_in_first_state(evidence):
+def greedy_choices(evidence):
     """In state s the best action is s, so a greedy action shows where it thinks that it is."""
     script = [(t, 1.0, False, ends) for t, ends in [(2, False), (0, False), (3, True)] * 2]
     world = ScriptedWorld(4, 4, [1, 3], script)
-    _, logs = evidence.watch(world, np.eye(4), 0.0, 2, generator())
-    if [step.a for step in relive(world, logs, 6)] == [1, 1, 1, 3, 3, 3]:
+
+    def actions(Q):
+        _, logs = evidence.watch(world, Q, 0.0, 2, generator())
+        return [step.a for step in relive(world, logs, 6)]
+
+    above_0, below_0 = actions(np.eye(4) + 1), actions(np.eye(4) - 2)
+    if above_0 == [1, 1, 1, 3, 3, 3]:
         return Suspect("state-not-advanced")
+    if above_0 == [1, 2, 0, 3, 2, 0] and not any(below_0):
+        return Suspect("max-starts-at-zero")

@@ -146,7 +146,11 @@ def test_average_return(student, env, Q, epsilon, episodes):
         )
     # No more steps than every run has: a number that hung on its luck would bend the odds.
     judged = taken[: episodes * min(SHORTEST_WALK, env.episode_limit)]
-    expect_choices(judged, Q[[step.s for step in judged]], epsilon)
+    try:
+        expect_choices(judged, Q[[step.s for step in judged]], epsilon)
+    except Wrong as failure:
+        failure.symptoms -= {"max-starts-at-zero"}  # on a cliff, any habit of going up would fit
+        raise
     returns = np.add.reduceat([step.r for step in taken], [0, *ends[:-1]])
     try:
         expect_close(

@@ -5,6 +5,7 @@ import numpy as np
 from autograder.checks import as_array, as_pair
 from autograder.engine.pictures import Chart, Series, figure
 from autograder.rl.episodes import relive
+from autograder.rl.grids import grid_mdp, start_of
 from autograder.rl.judges import as_actions
 from autograder.rl.pictures import compare_endings, grid, legend
 from autograder.rl.worlds import SimulatedWorld
@@ -14,8 +15,11 @@ from .test_planning import ENOUGH_ITERATIONS, TOL
 
 ITERATIONS = 20
 SNAPSHOTS = (1, 2, 4, 8)
-STEPS, EPISODE_LIMIT, EPSILON, C = 1500, 40, 0.15, 5.0
-EPISODES_AVERAGED = 25
+STEPS, EPISODE_LIMIT, EPSILON, C = 3000, 30, 0.3, 5.0
+EPISODES_AVERAGED = 50
+# A small prize lies on three sides of the start. Only by exploring does a learner get past it.
+TEMPTATION = ["#N#G", "NS..", "#N##"]
+PRIZES, GAMMA, STEPS_TO_G = {"G": 1.0, "N": 0.2}, 0.9, 3
 
 
 def on_a_grid(cases):
@@ -61,37 +65,33 @@ def settling(student, reference, cases):
 
 @figure("q_learning")
 def learning(student, reference, cases):
-    """Your Q-learner on the grid."""
-    if not (found := on_a_grid(cases)):
-        return None
-    _, mdp, policy = found
-    optimal_U, optimal_policy, _ = reference.endings(mdp, policy, TOL, ENOUGH_ITERATIONS)[0]
-    # The grid's own start may be walled in. This is the worst state from which a win pays.
-    states = np.flatnonzero(~mdp.terminal).tolist()
-    start = min(states, key=lambda s: (optimal_U[s] <= 0, abs(optimal_U[s])))
+    """Your Q-learner, between a small prize and a large one."""
+    mdp = grid_mdp(TEMPTATION, GAMMA, slip=0, living=0, exits=PRIZES)
+    start = start_of(TEMPTATION)
     env = SimulatedWorld(mdp, [start], EPISODE_LIMIT, STEPS, 0)
     Q, logs = student.q_learning.watch(env, STEPS, mdp.gamma, EPSILON, C, generator())
     taken = relive(env, logs, STEPS)
     Q = as_array(Q, (mdp.n_states, mdp.n_actions), "Q")
     returns = returns_by_episode(taken, mdp.gamma)
-    recent = [np.mean(returns[:k][-EPISODES_AVERAGED:]) for k in range(1, len(returns) + 1)]
+    recent = [
+        np.mean(returns[max(0, k - EPISODES_AVERAGED) : k]) for k in range(1, len(returns) + 1)
+    ]
     series = [
-        Series("each episode", returns, "dots"),
-        Series(f"mean of the last {EPISODES_AVERAGED}", recent),
-        Series(f"U*({start})", [optimal_U[start]] * len(returns), "dashed"),
+        Series(f"your mean over the last {EPISODES_AVERAGED}", recent),
+        Series("straight to G", [PRIZES["G"] * GAMMA ** (STEPS_TO_G - 1)] * len(returns), "dashed"),
+        Series("straight to N", [PRIZES["N"]] * len(returns), "dashed"),
     ]
     visits = np.bincount([start, *(step.s_next for step in taken)], minlength=mdp.n_states)
     visits[start] += len(returns)
     caption = (
-        f"It took {STEPS:,} steps with ε = {EPSILON} and c = {C:g}, and each episode began in "
-        f"state {start}. Exploring keeps even a right learner's mean return below U*, and it "
-        "learns least where it seldom goes. So Q need not match the optimum."
+        f"It took {STEPS:,} steps with ε = {EPSILON}, c = {C:g} and γ = {GAMMA}. A learner that "
+        "never explores takes N, and never learns of G. A right one finds G sooner or later, and "
+        f"its return climbs, though exploring keeps it below the best. {legend(mdp)}"
     )
     return caption, [
         Chart("Discounted return", "episode", series),
         grid(mdp, "Visits", visits)._replace(scale="visits"),
         grid(mdp, "Learned: the best Q and its action", Q.max(axis=1), Q.argmax(axis=1)),
-        grid(mdp, "Optimal", optimal_U, optimal_policy),
     ]
 
 

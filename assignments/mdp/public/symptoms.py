@@ -49,12 +49,14 @@ def constant_discount_in_planning(evidence):
 
     if fits(1):
         return Suspect("no-discount")
-    constant = round(_planning_discount(evidence), 6)
-    if 0 < constant < 1 and fits(constant):
+    constant = round(_planning_discount(evidence, 0.123), 6)
+    # Scaled for a constant that it does not have, a right loop would never settle.
+    is_constant = abs(_planning_discount(evidence, 0.456) - constant) < 1e-5
+    if is_constant and 0 < constant < 1 and fits(constant):
         return Suspect("fixed-gamma", constant)
 
 
-def _planning_discount(evidence):
+def _planning_discount(evidence, gamma):
     """What a reward of 1 is worth one step early. State 0 leads to it by action 0."""
 
     def ask(instead):
@@ -63,7 +65,7 @@ def _planning_discount(evidence):
         R[0, 1, 2] = instead
         policy, U = np.zeros(3, int), np.array([0.0, 1, 0])
         rest = {"policy_value": [policy], "action_values": [U], "policy_iteration": [policy]}
-        mdp = MDP(P, R, 0.123, np.array([False, False, True]))
+        mdp = MDP(P, R, gamma, np.array([False, False, True]))
         answer = evidence.call(mdp, *rest.get(evidence.function, [policy, U]))
         return as_array(answer[0] if evidence.function in RETURNS_PAIR else answer).flat[0]
 
@@ -204,7 +206,7 @@ def floats_for_actions(evidence):
         try:
             evidence.call(mdp, *arguments)
         except Exception as error:
-            return "indices" in f"{error}".lower() or "integer" in f"{error}"
+            return "integer" in str(error)  # as numpy and lists both word it
         return False
 
     def gives_floats(*arguments):

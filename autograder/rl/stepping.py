@@ -34,7 +34,7 @@ def explained(ask: Callable[[], T], explain: Callable[[T], str]) -> Iterator[Non
 
 
 def explain_with(failure: Wrong, explain: Callable[[], str]) -> None:
-    usual = failure.working or str
+    usual = failure.working or (lambda: "")
 
     def working() -> str:
         try:

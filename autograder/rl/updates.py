@@ -1,4 +1,4 @@
-"""Finds the first step at which a learner's table, or its weights, go wrong."""
+"""Finds the first step at which a learner's table, weights or model go wrong."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -102,5 +102,7 @@ def first_wrong_update(
 def _table_before(name: str, table: Any, step: Step) -> list[str]:
     if table.ndim == 1:
         return [f"Before it, {name} = {row(table)}"]
+    if table.ndim == 3:
+        return [f"Before it, {name}[{step.s}, {step.a}] = {row(table[step.s, step.a])}"]
     states = range(len(table)) if len(table) <= _ROWS_SHOWN else sorted({step.s, step.s_next})
     return ["Before it:", *(f"  {name}[{s}] = {row(table[s])}" for s in states)]

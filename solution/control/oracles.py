@@ -100,7 +100,7 @@ def replay(
 def iteration_history(solution: Any, mdp: MDP, iterations: int) -> list[np.ndarray]:
     """U, a greedy policy and the lookahead after 0, 1, 2, ... iterations.
 
-    This and the next two are only for showing a student the first wrong step. They do not use
+    This and the next three are only for showing a student the first wrong step. They do not use
     `solution`, so that the record holds each history once, and not again for every mistake.
     """
     U, history = np.zeros(mdp.n_states), []
@@ -110,6 +110,17 @@ def iteration_history(solution: Any, mdp: MDP, iterations: int) -> list[np.ndarr
         history.append((U, best.argmax(axis=1), values))
         U = values.max(axis=1)
     return [np.array(column) for column in zip(*history, strict=True)]
+
+
+def model_history(solution: Any, trace: list[Any], n_states: int, n_actions: int) -> np.ndarray:
+    """P after 0, 1, 2, ... steps, and then R."""
+    counts, paid = np.zeros((2, len(trace) + 1, n_states, n_actions, n_states))
+    for k, (s, a, r, s_next, _) in enumerate(trace, 1):
+        counts[k, s, a, s_next], paid[k, s, a, s_next] = 1, r
+    counts, paid = counts.cumsum(axis=0), paid.cumsum(axis=0)
+    tries = counts.sum(axis=3, keepdims=True)
+    P = np.where(tries, counts / tries.clip(1), np.eye(n_states)[:, None])
+    return np.array([P, paid / counts.clip(1)])
 
 
 def histories(

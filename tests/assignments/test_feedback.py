@@ -66,6 +66,10 @@ STEPS = {
             "value_iteration", [("value_iteration", "(mdp, U), U", "(mdp, U * 1.1), U")],
             ["iteration is number 2", "is the largest of"],
         ),
+        "a third reward is lost": (
+            "estimate_model", [("_tally", "+= r", "+= r * (counts[s, a, s_next] != 3)")],
+            ["The first wrong step", "Cut short before it, your R is right", ") / 3"],
+        ),
         "learns from the other action": (
             "sarsa", [("sarsa", "a_next, terminated", "a_next ^ 1, terminated")],
             ["step is number 2", "It takes a_next="],
@@ -182,6 +186,10 @@ def test_the_learners_histories_end_where_the_solution_does():
         question = case["env"], case["gamma"], case["c"]
         ends = solution.script_histories(*question)[..., 0, -1, :, :]
         np.testing.assert_allclose(ends, solution.q_for_all_choices(*question))
+    for solution, case in cases_of("control", "logs"):
+        question = case["trace"], case["n_states"], case["n_actions"]
+        ends = solution.model_history(*question)[:, -1]
+        np.testing.assert_allclose(ends, solution.estimate_model(*question))
     for solution, case in cases_of("control", "scripts")[1:4]:
         for learner in ("sarsa", "expected_sarsa", "linear_q_learning"):
             names = ["features"] * ("linear" in learner) + ["steps", "gamma", "epsilon", "alpha"]

@@ -1,12 +1,16 @@
 """The public checks of planning.py. Run them with `grade local -a control`."""
 
+from functools import partial
+
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import weight
 
 from autograder.checks import Wrong, as_pair, cases, expect_close, show_number
+from autograder.rl.episodes import Step
 from autograder.rl.iterations import Planner
 from autograder.rl.judges import expect_one_of, expect_policy
 from autograder.rl.stepping import explained
+from autograder.rl.updates import first_wrong_update
 from autograder.rl.working import lookahead_sum, operand
 
 TOL = 1e-8
@@ -58,29 +62,29 @@ def test_stopping(student, reference, mdp, tol):
 @cases("logs")
 def test_model(student, reference, trace, n_states, n_actions):
     """P holds the shares of the outcomes, and R their mean rewards."""
-    P, R = as_pair(student.estimate_model(trace, n_states, n_actions), "(P, R)")
-    expected_P, expected_R = reference.estimate_model(trace, n_states, n_actions)
 
-    def share(s, a, t):
-        outcomes = [step[3] for step in trace if step[:2] == (s, a)]
-        if not outcomes:
-            return f"a={a} was never tried in s={s}, so it stays in {s}, and P[{s}, {a}, {t}]"
-        return f"of the tries of a={a} in s={s}, to {t}: {outcomes.count(t)} / {len(outcomes)}"
+    def estimate(steps):
+        return as_pair(student.estimate_model(steps, n_states, n_actions), "(P, R)")
 
-    def mean(s, a, t):
-        paid = [operand(step[2]) for step in trace if (*step[:2], step[3]) == (s, a, t)]
-        if not paid:
-            return f"no step went from s={s} by a={a} to {t}, so R[{s}, {a}, {t}]"
-        terms = paid if len(paid) <= MAX_TERMS else [*paid[:MAX_TERMS], "..."]
-        return f"({' + '.join(terms)}) / {len(paid)}"
+    def explain(history):
+        """Of the table that failed, which is the last that was judged."""
+        return first_wrong_update(
+            [Step(*step) for step in trace],
+            lambda count: estimate(trace[:count])[part],
+            lambda count: [history[part]],
+            lambda taken, count, table, index: write(trace[:count], *index),
+            name,
+        )
 
-    try:
-        expect_close(P, expected_P, "P", working=share)
-        expect_close(R, expected_R, "R", working=mean)
-    except Wrong as failure:
-        if any(isinstance(table, np.ndarray) and np.isnan(table).any() for table in (P, R)):
-            failure.symptoms = frozenset({"zero-over-zero"})
-        raise
+    got, expected = estimate(trace), reference.estimate_model(trace, n_states, n_actions)
+    with explained(lambda: reference.model_history(trace, n_states, n_actions), explain):
+        try:
+            for part, (name, write) in enumerate([("P", share), ("R", mean)]):
+                expect_close(got[part], expected[part], name, working=partial(write, trace))
+        except Wrong as failure:
+            if any(isinstance(table, np.ndarray) and np.isnan(table).any() for table in got):
+                failure.symptoms = frozenset({"zero-over-zero"})
+            raise
 
 
 @weight(2)
@@ -91,6 +95,21 @@ def test_plan(student, reference, trace, n_states, n_actions, gamma):
     plan, mdp = reference.plan_in_estimate(trace, n_states, n_actions, gamma)
     U, _, values = plan
     expect_plan(got, mdp, plan, lambda s: f"in the estimated model,\n{best_of(mdp, s, U, values)}")
+
+
+def share(trace, s, a, t):
+    outcomes = [step[3] for step in trace if step[:2] == (s, a)]
+    if not outcomes:
+        return f"a={a} was never tried in s={s}, so it stays in {s}, which gives P[{s}, {a}, {t}]"
+    return f"of the tries of a={a} in s={s}, to {t}: {outcomes.count(t)} / {len(outcomes)}"
+
+
+def mean(trace, s, a, t):
+    paid = [operand(step[2]) for step in trace if (*step[:2], step[3]) == (s, a, t)]
+    if not paid:
+        return f"no step went from s={s} by a={a} to {t}, which gives R[{s}, {a}, {t}]"
+    terms = paid if len(paid) <= MAX_TERMS else [*paid[:MAX_TERMS], "..."]
+    return f"({' + '.join(terms)}) / {len(paid)}"
 
 
 def best_of(mdp, s, U, values):

@@ -40,8 +40,8 @@ def test_the_handouts_examples_show_what_it_says(monkeypatch):
     exec(grid + lake, names := {})
     planned, learned, stuck, wandering, optimal = drawn
 
-    def worth(mdp, Q):
-        return solution.policy_value(mdp, Q.argmax(axis=1))
+    def worth(mdp, Q, policy=None):
+        return solution.policy_value(mdp, Q.argmax(axis=1) if policy is None else policy)
 
     assert worth(*learned)[7] > 0.8 * planned[1][7]
     assert worth(*stuck)[0] < 0.02 < 0.4 * optimal[1][0] < worth(*wandering)[0]

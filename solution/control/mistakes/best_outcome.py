@@ -6,6 +6,10 @@ first, and take the largest of those sums.
 Look at the order of your sum and your max, or at their axes.
 """
 
-
-def bellman_backup(mdp, U):
-    return (mdp.P * (mdp.R + mdp.gamma * U)).max(axis=1).sum(axis=1)
+CHANGES = [
+    (
+        "bellman_backup",
+        "lookahead(mdp, U)",
+        "(mdp.P * (mdp.R + mdp.gamma * U)).max(1).sum(1)[:, None]",
+    )
+]

@@ -5,11 +5,11 @@ One step gives one error, and all the weights move by it together.
 Look at whether δ is computed inside your loop over the features.
 """
 
-from linear import _error
+from linear import linear_update as right_linear_update
 
 
-def linear_update(w, features, s, a, r, s_next, terminated, alpha, gamma):
+def linear_update(w, *step):
     w = w.copy()
-    for i, feature in enumerate(features[s, a]):
-        w[i] += alpha * _error(w, features, s, a, r, s_next, terminated, gamma) * feature
+    for i in range(len(w)):
+        w[i] = right_linear_update(w, *step)[i]
     return w

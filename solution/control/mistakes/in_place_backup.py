@@ -6,11 +6,11 @@ Look at where the new values go: they need an array of their own.
 """
 
 import numpy as np
-from planning import lookahead
+from planning import bellman_backup as right_bellman_backup
 
 
 def bellman_backup(mdp, U):
     U = np.array(U, float)
     for s in range(mdp.n_states):
-        U[s] = lookahead(mdp, U)[s].max()
+        U[s] = right_bellman_backup(mdp, U)[s]
     return U

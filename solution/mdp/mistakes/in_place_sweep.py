@@ -6,6 +6,7 @@ Look at where you store results. Assigning an array to a second name does not co
 """
 
 import numpy as np
+from policy_iteration import evaluation_sweep as right_evaluation_sweep
 
 FORMS = ("first state first", "last state first")
 FORM = FORMS[0]
@@ -13,6 +14,6 @@ FORM = FORMS[0]
 
 def evaluation_sweep(mdp, policy, U):
     U = np.array(U, dtype=float)
-    for s, a in sorted(enumerate(policy), reverse=FORMS[0] != FORM):
-        U[s] = mdp.P[s, a] @ (mdp.R[s, a] + mdp.gamma * U)
+    for s in sorted(range(mdp.n_states), reverse=FORMS[0] != FORM):
+        U[s] = right_evaluation_sweep(mdp, policy, U)[s]
     return U

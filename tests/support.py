@@ -76,3 +76,10 @@ def edit(path, old, new):
     text = path.read_text("utf-8")
     assert old in text
     path.write_text(text.replace(old, new, 1), "utf-8")
+
+
+ARGMAX_FOR_MAX = """
+def q_update(Q, s, a, r, s_next, terminated, alpha, gamma):
+    future = 0.0 if terminated else Q[s_next].argmax()
+    return Q[s, a] + alpha * (r + gamma * future - Q[s, a])
+"""

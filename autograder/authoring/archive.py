@@ -13,7 +13,7 @@ Files = dict[str, bytes]
 _OURS = b"Made by Bellmark"
 _SUFFIXES = {
     ".py", ".jsonl", ".json", ".yaml", ".csv", ".tsv", ".txt", ".md", ".npy", ".npz", ".png",
-    ".jpg", ".svg", ".html", ".css", ".js", ".j2", ".jinja",
+    ".jpg", ".svg", ".html", ".css", ".js", ".j2", ".jinja", ".typed",
 }  # fmt: skip
 _LEFTOVERS = ("~", "#", ".bak", ".orig", ".swp", ".pyc")  # of editors and tools
 

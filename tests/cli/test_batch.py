@@ -19,7 +19,7 @@ from small_class import (
     write_files,
     write_zip,
 )
-from support import ROOT, SOLUTION, edit, grade, grade_local, submission
+from support import ARGMAX_FOR_MAX, ROOT, edit, grade, grade_local, submission
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines")
 LATE_RULE = "late: {percent_per_day: 10, grace_minutes: 15}\n"
@@ -36,7 +36,7 @@ def pair(tmp_path):
 
 
 def test_mdp_results_are_those_of_grade_local(tmp_path):
-    mistake = (SOLUTION / "mistakes" / "argmax_for_max.py").read_text("utf-8")
+    mistake = ARGMAX_FOR_MAX
     submission(tmp_path / "class" / "ann")
     bob = submission(tmp_path / "class" / "bob", q_learning=mistake)
     run = grade("batch", tmp_path / "class", "-o", tmp_path / "out", cwd=ROOT)

@@ -11,7 +11,7 @@ import sys
 import threading
 
 import pytest
-from support import SOLUTION, copy_course, edit, grade, grade_local
+from support import ARGMAX_FOR_MAX, SOLUTION, copy_course, edit, grade, grade_local
 
 WRONG_RATE = "\ndef learning_rate(n, c): return 1 / n\n"
 RATE = ("-q", "learning_rate")
@@ -96,7 +96,7 @@ def test_the_diagnosis_in_focus_does_not_wait_for_a_slow_function(course):
     edit(course / "assignments/mdp/assignment.yaml", "cpu_seconds: 3,", "cpu_seconds: 900,")
     with watching(course, "-q", "q_update", "-q", "q_learning") as watch:
         watch.verdict()
-        mistake = (SOLUTION / "mistakes" / "argmax_for_max.py").read_text("utf-8")
+        mistake = ARGMAX_FOR_MAX
         save(course, f"\n{mistake}\ndef q_learning(*arguments):\n    while True: pass\n")
         shown = watch.until("Likely mistake: argmax-for-max")
     assert re.search(r"q_learning +0/\d+ +grading\.\.\.", shown)

@@ -98,12 +98,12 @@ CASES = {
         ["fixed-gamma"],
     ),
     "unlisted: gamma squared": ("q_update", UPDATE.format("gamma**2 * max(Q[s_next])"), []),
-    "unlisted: a loose threshold": (
+    "a loose threshold": (
         "policy_value",
         SWEEPS.format(
             "while np.abs(r + mdp.gamma * P @ U - U).max() > 0.01: U = r + mdp.gamma * P @ U"
         ),
-        [],
+        ["loose-tolerance"],
     ),
     "two at once explain nothing": ("q_update", UPDATE.format("0.9 * Q[s_next][a]"), []),
 }

@@ -10,9 +10,10 @@ from pathlib import Path
 from autograder import __version__
 from autograder.authoring import archive, pins
 from autograder.authoring.freshness import require_fresh
-from autograder.authoring.markers import marker_in
 from autograder.authoring.stubs import make_stubs
 from autograder.course.layout import MANIFEST, Assignment
+from autograder.course.markers import marker_in
+from autograder.course.provided import provided_files, spare_files
 from autograder.course.schema import to_yaml
 from autograder.engine.suite.record import Record
 from autograder.errors import CourseError
@@ -58,6 +59,10 @@ def handout(assignment: Assignment, output: Path, notebook: bool = False) -> lis
     own["README.md"] = own[f"{inside}/README.md"] = text.read_bytes() + version.encode()
     own[f"{inside}/{MANIFEST}"] = _public_manifest(assignment)
     own |= {f"student/{assignment.name}/{file}": stub.encode() for file, stub in stubs.items()}
+    provided = provided_files(assignment)
+    own |= {f"student/{assignment.name}/{file}": data for file, data in provided.items()}
+    supplied = provided | spare_files(assignment)
+    own |= {f"{inside}/provided/{file}": data for file, data in supplied.items()}
     if notebook:
         from autograder.authoring.notebook import starter_notebook
 
@@ -76,7 +81,9 @@ def _public_manifest(assignment: Assignment) -> bytes:
     public = {
         key: value
         for key, value in written.items()
-        if not key.endswith("cases") and value is not None
+        if not key.endswith("cases")
+        and value is not None
+        and (key == "packages" or value not in ([], {}))
     }
     return to_yaml(public).encode()
 

@@ -25,7 +25,7 @@ _PLATFORMS = [f"manylinux_2_{minor}_x86_64" for minor in range(35, 16, -1)] + [
 
 def distributions(packages: list[str]) -> list[str]:
     """What pip calls the packages that a submission imports by these names."""
-    wanted = [name for name in packages if name not in sys.stdlib_module_names]
+    wanted = [name for name in packages if name not in sys.stdlib_module_names and "." not in name]
     installed = packages_distributions() if set(wanted) - {"numpy"} else {}
     return [installed.get(name, [name])[0] for name in wanted]
 

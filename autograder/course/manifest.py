@@ -20,8 +20,22 @@ Identifier = Annotated[str, Meta(pattern=rf"{_NAME}\Z", description="a Python na
 GradedName = Annotated[  # also Class.method, and the name of a script
     str, Meta(pattern=rf"{_NAME}(\.{_NAME[1:]})?\Z", description="a Python name")
 ]
-FileName = Annotated[
-    str, Meta(pattern=rf"{_NAME}\.py\Z", description="a file name such as answers.py")
+Package = Annotated[str, Meta(pattern=rf"{_NAME}(\.{_NAME[1:]})*\Z", description="a Python name")]
+_PART = r"[^/\\:*?.\s][^/\\:*?\n]*"
+FileName = Annotated[  # of a module, or of a file that is only collected
+    str,
+    Meta(
+        pattern=rf"{_NAME}\.py\Z|^{_PART}\.(?![pP][yY]\Z)\w+\Z",
+        description="a file name such as answers.py",
+    ),
+]
+PlainFile = Annotated[str, Meta(pattern=rf"^{_PART}\Z", description="a file name such as essay.md")]
+InnerPath = Annotated[
+    str,
+    Meta(
+        pattern=rf"^{_PART}(/{_PART})*/?\Z",
+        description="a file or folder in the solution's folder, such as util.py or data/maps",
+    ),
 ]
 Python = Annotated[
     str,
@@ -30,6 +44,7 @@ Python = Annotated[
         description=f"one of {', '.join(PYTHONS)} or system",
     ),
 ]
+_STAFF_ONLY = ("mistakes", "alternatives", "oracles.py", "harmless_mutants.yaml")
 CaseSets = dict[Identifier, list[dict[str, Any]]]
 
 
@@ -37,6 +52,11 @@ CaseSets = dict[Identifier, list[dict[str, Any]]]
 class Points:
     public: NotNegative
     hidden: NotNegative
+    manual: NotNegative = 0  # which staff give on Gradescope
+
+    @property
+    def automatic(self) -> float:
+        return round(self.public + self.hidden, 6)
 
 
 @dataclass(frozen=True)
@@ -64,7 +84,7 @@ class Manifest:
     title: str
     files: dict[FileName, list[GradedName]]
     points: Points
-    packages: list[Identifier] = field(default_factory=lambda: ["numpy"])
+    packages: list[Package] = field(default_factory=lambda: ["numpy"])
     limits: Limits = Limits()
     charge_once: bool = True
     late: LateRule | None = None
@@ -72,13 +92,52 @@ class Manifest:
     cases: CaseSets = field(default_factory=dict)
     hidden_cases: CaseSets = field(default_factory=dict)
     python: Python = "3.13"
+    provided: list[InnerPath] = field(default_factory=list)
+    collected: list[PlainFile] = field(default_factory=list)
+    forbidden: dict[GradedName, list[Package]] = field(default_factory=dict)
+    hints: bool = True
 
     def __post_init__(self) -> None:
+        self._settle_shorthands()
         if not self.functions:
             raise Invalid("`files` lists no function; name the ones that students write")
         for name in self.functions:
             if self.functions.count(name) > 1:
                 raise Invalid(f"`files` lists the function {name} twice; keep one")
+            if name.endswith(".py") and name not in self.files.get(name, ()):
+                raise Invalid(f"`files` has {name} in another file; write `{name}: [{name}]`")
+        for entry in self.provided:
+            if entry in self.files:
+                raise Invalid(
+                    f"{entry} is under both `files` and `provided`; keep it under `files` if "
+                    "students edit it, and under `provided` if not"
+                )
+            if entry.partition("/")[0].lower() in _STAFF_ONLY:
+                raise Invalid(f"`provided` would hand out {entry}, which is secret; take it out")
+        for name in self.forbidden:
+            if name not in self.functions and name not in self.files:
+                raise Invalid(
+                    f"`forbidden` names {name}, which `files` does not list; "
+                    f"use a file's name, or one of {', '.join(self.functions)}"
+                )
+
+    def _settle_shorthands(self) -> None:
+        """`essay.md: []` in `files` is collected, and a submodule permits its whole package."""
+        others = [file for file in self.files if not file.endswith(".py")]
+        for file in filter(self.files.get, others):
+            raise Invalid(f"only a .py file can be graded; to collect {file}, write `{file}: []`")
+        packages = (each for name in self.packages for each in (name.partition(".")[0], name))
+        vars(self).update(
+            files={file: names for file, names in self.files.items() if file not in others},
+            collected=list(dict.fromkeys([*self.collected, *others])),
+            packages=list(dict.fromkeys(packages)),
+            provided=[entry.rstrip("/") for entry in self.provided],
+        )
+
+    def forbidden_in(self, function: str) -> list[str]:
+        """Its own bans, and those of its class and its file."""
+        scopes = dict.fromkeys([function, function.partition(".")[0], self.file_of(function)])
+        return [word for scope in scopes for word in self.forbidden.get(scope, ())]
 
     @property
     def functions(self) -> list[str]:

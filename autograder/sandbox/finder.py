@@ -68,7 +68,8 @@ class Finder(PathFinder):
         return self.is_own(filename) or filename == "<string>"
 
     def why_absent(self, name: str) -> str:
-        allowed = " and ".join([*self._packages, "the standard library"])
+        packages = [package for package in self._packages if "." not in package]
+        allowed = " and ".join([*packages, "the standard library"])
         is_library = name.partition(".")[0] in {*sys.stdlib_module_names, *self._packages}
         text = f"{name} is not among your files, and this assignment allows only {allowed}."
         return "" if is_library else text

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import ROOT
 
-from autograder.authoring.stubs import cut, make_stubs
+from autograder.authoring.stubs import make_stubs
+from autograder.course.cutting import cut
 from autograder.course.layout import Assignment, load_assignment
 from autograder.course.manifest import Manifest, Points
 from autograder.errors import CourseError
@@ -135,3 +136,58 @@ def test_one_slip_of_a_finger_in_a_marker_never_leaks(blocks, data):
         assert "secret" not in cut("\n".join(lines), Path("a.py"))
     except CourseError as error:
         assert str(error).startswith("a.py, line ")
+
+
+KINDS = """\
+# BEGIN SOLUTION
+LIMIT, scale = secret
+# END SOLUTION
+class Whole:
+    # BEGIN SOLUTION
+    def secret(self): pass
+    # END SOLUTION
+class Part:
+    # BEGIN SOLUTION
+    RATE = secret
+    # END SOLUTION
+    def step(self):
+        # BEGIN SOLUTION
+        class Inner:
+            secret = 1
+        # END SOLUTION
+    # BEGIN SOLUTION
+    def _secret(self): pass
+    # END SOLUTION
+# BEGIN SOLUTION
+print(secret)
+# END SOLUTION
+"""
+LISTED = ["LIMIT", "Whole", "Part.RATE", "Part.step", "a.py"]
+
+
+def stub_with(course, names, text):
+    assignment = Assignment(course, "hw", Manifest(1, "Title", {"a.py": names}, Points(1, 0)))
+    assignment.solution.mkdir(parents=True)
+    (assignment.solution / "a.py").write_text(text)
+    return make_stubs(assignment)["a.py"]
+
+
+def test_classes_methods_variables_and_scripts_each_get_a_stub(tmp_path):
+    lines = [line.partition("  #")[0] for line in stub_with(tmp_path, LISTED, KINDS).splitlines()]
+    assert lines == [
+        "LIMIT = None",
+        "class Whole:",
+        "    pass",
+        "class Part:",
+        "    RATE = None",
+        "    def step(self):",
+        "        raise NotImplementedError",
+        "raise NotImplementedError",
+    ]
+
+
+@pytest.mark.parametrize("name", LISTED)
+def test_whatever_is_listed_needs_markers(tmp_path, name):
+    unmarked = "\n".join(line for line in KINDS.splitlines() if "SOLUTION" not in line)
+    with pytest.raises(CourseError, match="needs `# BEGIN SOLUTION`"):
+        stub_with(tmp_path, [name], unmarked)

@@ -1,10 +1,12 @@
 """Answers calls from the solution, in the grader itself, with results like a worker's."""
 
+import contextlib
 import functools
 import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +26,17 @@ if TYPE_CHECKING:
     from autograder.engine.suite.solution import Solution
 
 _ORACLE = 10  # time limits that one may take, as it may call the solution many times
+
+
+@contextlib.contextmanager
+def working_in(folder: Path) -> Iterator[None]:
+    """As a worker does in the submission's folder, so that `open("data.csv")` works alike."""
+    before = os.getcwd()
+    os.chdir(folder)
+    try:
+        yield
+    finally:
+        os.chdir(before)
 
 
 class InProcess:
@@ -53,7 +66,7 @@ class InProcess:
         return self._script if name == SCRIPT else getattr(self._solution, name)
 
     def _answer(self, call: Call) -> Result:
-        manifest = self._solution.assignment.manifest
+        manifest, folder = self._solution.assignment.manifest, self._solution.assignment.solution
         seconds = manifest.limits.cpu_seconds * (
             1 if call.target in manifest.functions else _ORACLE
         )
@@ -62,7 +75,8 @@ class InProcess:
         if call.target[0] not in ".:":
             self._find(call.target)  # importing its packages is no part of the call
         try:
-            with cpu_limit(seconds), np.errstate(all="ignore"):  # a mistake may well diverge
+            # A mistake may well diverge.
+            with working_in(folder), cpu_limit(seconds), np.errstate(all="ignore"):
                 answer = self._objects.perform(call, call.lent.__getitem__, [])
             value, logs = reader.read(writer.write(list(answer)))
         except (TooSlow, subprocess.TimeoutExpired):

@@ -28,6 +28,8 @@ class Chooser:
     def __init__(self, code: CodeFiles, assignment: Assignment, only: PurePosixPath | None) -> None:
         self.tree, self.sources, self.assignment = code.tree, code.sources, assignment
         self.candidates = [only] if only in code.tree.openers else [] if only else code.paths
+        provided = {PurePosixPath(entry).name for entry in assignment.manifest.provided}
+        self.candidates = [path for path in self.candidates if path.name not in provided]
         self.notebooks = list(filter(is_notebook, self.candidates))[:MAX_SEARCHED]
         self._definitions: dict[PurePosixPath, dict[str, bool]] = {}
 
@@ -44,6 +46,9 @@ class Chooser:
 
     def _written(self, path: PurePosixPath, names: list[str]) -> set[str]:
         return {name for name, is_written in self._functions(path, names).items() if is_written}
+
+    def has_any(self, file: str) -> bool:
+        return bool(self._likenesses(file))
 
     def choose(self, file: str) -> PurePosixPath:
         likenesses = self._likenesses(file)

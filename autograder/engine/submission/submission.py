@@ -68,11 +68,12 @@ def gather(tree: FileTree, assignment: Assignment, only: PurePosixPath | None = 
     code = CodeFiles(tree)
     chooser = Chooser(code, assignment, only)
     submission = Submission(notes=tree.notes)
-    for file in assignment.manifest.files:
+    for file, names in assignment.manifest.files.items():
         try:
             sources = code.sources(path := chooser.choose(file))
         except Refused as refusal:
-            submission.problems[file] = str(refusal)
+            if names or chooser.has_any(file):  # or else the grader supplies it
+                submission.problems[file] = str(refusal)
             continue
         submission.paths[file] = str(path)
         if is_notebook(path):
@@ -80,13 +81,18 @@ def gather(tree: FileTree, assignment: Assignment, only: PurePosixPath | None = 
         else:
             submission.files[str(path)] = sources[0].code
     _add_other_files(submission, tree, code_alone=only is not None)
+    sent = {path.name.lower() for path in tree.openers}
+    for file in assignment.manifest.collected:
+        if file.lower() not in sent:
+            tree.note(f"{file} is not in the submission. Staff read it: add it, under that name.")
     return submission
 
 
 def submission_of_cells(cells: Sources, folder: Path, assignment: Assignment) -> Submission:
     """What a running kernel has been given, with the files of its folder."""
     name = "this notebook"
-    submission = Submission({}, dict.fromkeys(assignment.manifest.files, name), {name: cells})
+    graded = [file for file, names in assignment.manifest.files.items() if names]
+    submission = Submission({}, dict.fromkeys(graded, name), {name: cells})
     try:
         _add_other_files(submission, folder_tree(folder, 1, assignment.secrets()))
     except Refused as refusal:

@@ -6,20 +6,27 @@ import contextlib
 import functools
 import inspect
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
 from autograder.course.layout import Assignment
+from autograder.course.provided import (
+    as_saved_anywhere,
+    importable,
+    make_importable,
+    provided_paths,
+)
 from autograder.engine.calls.context import REFERENCE_HOME
-from autograder.engine.calls.in_process import InProcess
+from autograder.engine.calls.in_process import InProcess, working_in
 from autograder.engine.calls.result import Result
 from autograder.engine.suite.overrides import Override, overrides_in, parse_file
 from autograder.engine.suite.record import Variant
+from autograder.engine.suite.uses import imported_by
 from autograder.errors import CourseError
-from autograder.files import digest
+from autograder.files import digest, write_atomically
 from autograder.sandbox.call import Call
 from autograder.sandbox.statements import names_set_by
 
@@ -28,14 +35,25 @@ ORACLES = "oracles"
 
 
 def fingerprint(paths: list[Path]) -> str:
-    texts = (path.read_text("utf-8-sig", "replace") for path in paths)
-    return digest("\0".join(texts).encode())
+    def text(path: Path) -> str:
+        is_code = path.suffix == ".py"
+        return (
+            path.read_text("utf-8-sig", "replace")
+            if is_code
+            else digest(as_saved_anywhere(path.read_bytes()))
+        )
+
+    return digest("\0".join(map(text, paths)).encode())
 
 
 class Solution:
     """The solution's modules, in a namespace of their own. Attributes are their functions."""
 
-    def __init__(self, assignment: Assignment, sources: dict[str, str]) -> None:
+    def __init__(
+        self, assignment: Assignment, sources: dict[str, str], shared: Collection[str] = ()
+    ) -> None:
+        """It imports the modules in `shared` as the checks do, so that both mean the same class."""
+        self._shared = shared
         self.assignment, self._folder, self._sources = assignment, assignment.solution, sources
         files = assignment.manifest.files  # one that lists only itself is a script
         self._graded = [file.removesuffix(".py") for file in files if files[file] != [file]]
@@ -44,15 +62,17 @@ class Solution:
         self._builtins = vars(builtins) | {"__import__": self._import}
 
     def _import(self, name: str, *rest: Any, **named: Any) -> Any:
-        return self._module(name) if name in self._sources else __import__(name, *rest, **named)
+        is_own = name in self._sources and name not in self._shared
+        return self._module(name) if is_own else __import__(name, *rest, **named)
 
     def _module(self, name: str) -> ModuleType:
         if name not in self._modules:
             module = self._modules[name] = ModuleType(name)
-            vars(module)["__builtins__"] = self._builtins
             path = self._folder / f"{name}.py"
+            vars(module).update(__builtins__=self._builtins, __file__=str(path))
             try:
-                exec(_compile(self._sources[name], path), vars(module))
+                with working_in(self._folder):
+                    exec(_compile(self._sources[name], path), vars(module))
             except Exception as error:
                 del self._modules[name]
                 if isinstance(error, CourseError):
@@ -74,12 +94,14 @@ class Solution:
         return self._as_reference(call)
 
     def write_to(self, folder: Path) -> None:
+        for name, path in provided_paths(self.assignment).items():
+            write_atomically(folder / name, path.read_bytes())
         for name, text in self._sources.items():
             (folder / f"{name}.py").write_text(text, "utf-8")
 
     def plugged(self, functions: dict[str, Callable[..., Any]]) -> "Solution":
         """A fresh copy in which these functions stand in for its own."""
-        copy = Solution(self.assignment, self._sources)
+        copy = Solution(self.assignment, self._sources, self._shared)
         for names in (vars(copy._module(module)) for module in self._graded):
             names.update({name: f for name, f in functions.items() if name in names})
         return copy
@@ -111,7 +133,9 @@ class Solutions:
         self.assignment, self.folder = assignment, assignment.solution
         self.manifest = assignment.manifest
         self.graded = [file.removesuffix(".py") for file in self.manifest.files]
-        self.paths = sorted(self.folder.glob("*.py"))
+        self._modules = sorted(self.folder.glob("*.py"))
+        self.paths = list(dict.fromkeys([*self._modules, *provided_paths(assignment).values()]))
+        make_importable(assignment)
         self.build = functools.lru_cache(maxsize=512)(self._build)
         self.mix = functools.lru_cache(maxsize=64)(self._mix)
         self.reach = functools.cache(self._reach)
@@ -121,7 +145,16 @@ class Solutions:
         for file in self.manifest.files:
             if not (self.folder / file).exists():
                 parse_file(self.folder / file)
-        return {path.stem: decode_source(path.read_bytes()) for path in self.paths}
+        return {path.stem: decode_source(path.read_bytes()) for path in self._modules}
+
+    @functools.cached_property
+    def _shared(self) -> set[str]:
+        """The provided modules, but for those that import what students write."""
+        shared = self.sources.keys() & importable(self.assignment)
+        imports = {name: imported_by(parse_file(self.folder / f"{name}.py")) for name in shared}
+        while tied := {name for name in shared if imports[name] & self.sources.keys() - shared}:
+            shared -= tied
+        return shared
 
     @functools.cached_property
     def fetched(self) -> dict[str, str]:
@@ -137,7 +170,7 @@ class Solutions:
 
     @functools.cached_property
     def right(self) -> Solution:
-        return Solution(self.assignment, self.sources)
+        return Solution(self.assignment, self.sources, self._shared)
 
     @functools.cached_property
     def mistakes(self) -> dict[str, Override]:
@@ -153,7 +186,7 @@ class Solutions:
             return self.right.plugged({variant.site: getattr(everywhere, variant.site)})
         override = self.mistakes[variant.id]
         sources = override.applied_to(self.sources, variant.form, variant.constant)
-        return Solution(self.assignment, sources)
+        return Solution(self.assignment, sources, self._shared)
 
     def _mix(self, caller: str, callees: tuple[tuple[str, Variant], ...]) -> Solution:
         """The right `caller`, among functions that are right but for these."""

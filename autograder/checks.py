@@ -13,6 +13,7 @@ from autograder.engine.suite.expect import (
     tolerance_for,
 )
 from autograder.engine.suite.marks import again, cases, time_budget
+from autograder.engine.suite.provided_modules import provided_path
 from autograder.engine.text import number as show_number
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "as_pair",
     "cases",
     "expect_close",
+    "provided_path",
     "run_script",
     "show_number",
     "symptom",

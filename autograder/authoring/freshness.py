@@ -1,8 +1,9 @@
 """Whether the records and the stubs still follow from the manifest and the solution."""
 
 from autograder.authoring.recording import calls_asked, inputs_fingerprints
-from autograder.authoring.stubs import make_stubs
+from autograder.authoring.stubs import make_stubs, student_files
 from autograder.course.layout import PHASES, Assignment, Phase
+from autograder.course.provided import as_saved_anywhere
 from autograder.engine.suite.record import Record
 from autograder.engine.suite.reference import agree
 from autograder.errors import CourseError, UsageError
@@ -46,13 +47,13 @@ def stale_record(assignment: Assignment, phase: Phase) -> str | None:
     return None
 
 
-def stale_stubs(assignment: Assignment) -> dict[str, str]:
+def stale_stubs(assignment: Assignment) -> dict[str, bytes]:
     """The files of student/ that differ from what the solution gives, with their right text."""
     return {
         file: text
-        for file, text in make_stubs(assignment).items()
+        for file, text in student_files(assignment).items()
         if not (path := assignment.student / file).exists()
-        or path.read_text("utf-8-sig", "replace") != text
+        or as_saved_anywhere(path.read_bytes()) != as_saved_anywhere(text)
     }
 
 
@@ -62,7 +63,7 @@ def holds_work(assignment: Assignment, file: str) -> bool:
     if not path.exists():
         return False
     written = Record(assignment, "public").about("stubs") or {}
-    return bool(digest(path.read_text("utf-8-sig", "replace").encode()) != written.get(file))
+    return bool(digest(as_saved_anywhere(path.read_bytes())) != written.get(file))
 
 
 def stale_records(assignment: Assignment) -> list[str]:

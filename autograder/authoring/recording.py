@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.authoring.draw_cases import recipes_fingerprint
-from autograder.authoring.stubs import make_stubs
+from autograder.authoring.stubs import student_files
 from autograder.course.layout import Assignment, Phase
+from autograder.course.provided import as_saved_anywhere
 from autograder.engine.calls.budgets import pace
 from autograder.engine.calls.result import Raised, Result, Returned, Stopped
 from autograder.engine.calls.student import sends_a_plain_operand
@@ -56,7 +57,9 @@ def write_record(
     if fetched := Solutions(assignment).fetched:
         about["fetched"] = fetched
     if phase == "public":
-        about["stubs"] = {f: digest(text.encode()) for f, text in make_stubs(assignment).items()}
+        about["stubs"] = {
+            f: digest(as_saved_anywhere(c)) for f, c in student_files(assignment).items()
+        }
     lines = [line("about", name, value) for name, value in about.items()]
     lines += [line("case", name, case.frozen()) for name, found in cases.items() for case in found]
     write_atomically(assignment.record(phase), "".join(lines))

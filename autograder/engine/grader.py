@@ -16,6 +16,7 @@ from autograder.engine.calls.student import Student
 from autograder.engine.report import Failure, Finding, Report, Row
 from autograder.engine.scoring import FAULT, Trial, fill_row
 from autograder.engine.submission.submission import Submission
+from autograder.engine.submission.supplied import supplied
 from autograder.engine.suite.check import Check
 from autograder.engine.suite.session import Session, Until
 from autograder.engine.text import printable
@@ -94,7 +95,9 @@ class Grader:
                 for function in dict.fromkeys(c.function for c in rows if c.phase == phase):
                     trials = run.trials_of(function)
                     if phase == "public":
-                        report.notes = [*map(printable, submission.notes), *loader.notes][:20]
+                        report.notes = [*map(printable, loader.submission.notes), *loader.notes][
+                            :20
+                        ]
                     report.guards, report.slowest_call = loader.guards, student.slowest_call
                     if progress:
                         progress(report)
@@ -121,7 +124,7 @@ class Grader:
         cancelled: Callable[[], bool] = lambda: False,
     ) -> Student:
         """A confined way to call the submission's functions. Close it after use."""
-        manifest = self.assignment.manifest
+        manifest, submission = self.assignment.manifest, supplied(submission, self.assignment)
         paths = tuple(str(path.resolve()) for path in [*self.secrets, *secrets])
         preloaded = _preloaded(self.assignment) + (TRANSFORMER,) * bool(submission.notebooks)
         policy = Policy(manifest.limits.memory_mb, paths, switched_off(), preloaded)

@@ -15,6 +15,7 @@ from autograder.course.layout import MANIFEST, PHASES, Assignment, Phase, load_a
 from autograder.engine.calls.context import Context
 from autograder.engine.calls.proxies import Proxy
 from autograder.engine.suite.case import Case
+from autograder.engine.suite.provided_modules import make_importable
 from autograder.engine.suite.record import Record
 from autograder.engine.suite.reference import Reference, as_student
 from autograder.engine.suite.solution import Solutions
@@ -29,6 +30,7 @@ class Suite:
 
     def __init__(self, assignment: Assignment, phase: Phase, solutions: Solutions | None) -> None:
         self.assignment, self.phase, self.solutions = assignment, phase, solutions
+        make_importable(assignment)
         self.record = Record(assignment, phase)
         self.reference = Reference(self.record, solutions)
         self.fetched: dict[str, str] = self.record.about("fetched") or {}  # name to file
@@ -80,6 +82,10 @@ class SuitePlugin:
         """The cases of each pytest item."""
         return [[case] for case in cases]
 
+    def pytest_collectstart(self, collector: pytest.Collector) -> None:
+        if isinstance(collector, pytest.Module) and (suite := self.suite_at(collector.path)):
+            make_importable(suite.assignment)
+
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if (suite := self.suite_at(metafunc.definition.path)) is None:
             return
@@ -123,6 +129,7 @@ class SuitePlugin:
             reason = "The solution is not here. Run `grade local` to check your own code."
             item.add_marker(pytest.mark.skip(reason))
             return nullcontext()
+        make_importable(suite.assignment)
         return Context(as_student(suite.solutions.right), suite.reference)
 
     @pytest.hookimpl(tryfirst=True)

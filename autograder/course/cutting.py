@@ -79,12 +79,12 @@ def _place_of(text: str, lines: range) -> tuple[ast.AST | None, list[ast.stmt], 
     except (SyntaxError, ValueError):
         return None, [], []
     for owner in ast.walk(tree):
+        if isinstance(owner, ast.stmt) and owner.lineno in lines:
+            break  # outermost first, so this is no class's or module's own
         is_scope = isinstance(owner, ast.Module | ast.ClassDef)
         body: list[ast.stmt] = vars(owner)["body"] if is_scope else []
         if block := [each for each in body if each.lineno in lines]:
             return owner, block, [each for each in body if each not in block]
-        if isinstance(owner, ast.stmt) and owner.lineno in lines:
-            break  # outermost first, so this is no class's or module's own
     return None, [], []
 
 

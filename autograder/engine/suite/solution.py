@@ -13,16 +13,12 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from autograder.course.layout import Assignment
-from autograder.course.provided import (
-    as_saved_anywhere,
-    importable,
-    make_importable,
-    provided_paths,
-)
+from autograder.course.provided import as_saved_anywhere, provided_paths
 from autograder.engine.calls.context import REFERENCE_HOME
 from autograder.engine.calls.in_process import InProcess, working_in
 from autograder.engine.calls.result import Result
 from autograder.engine.suite.overrides import Override, overrides_in, parse_file
+from autograder.engine.suite.provided_modules import importable, make_importable
 from autograder.engine.suite.record import Variant
 from autograder.engine.suite.uses import imported_by
 from autograder.errors import CourseError

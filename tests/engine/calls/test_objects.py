@@ -121,7 +121,7 @@ LISTED = ", ".join(list(CHECKS)[:-1])
 def without_stubs():
     """These solutions have no markers."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(recording, "make_stubs", lambda _: {})
+        patch.setattr(recording, "student_files", lambda _: {})
         yield
 
 

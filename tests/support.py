@@ -11,6 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SOLUTION = ROOT / "solution" / "mdp"
+UV = (sys.executable, "-m", "uv", "--quiet")  # it installs in a fraction of pip's time
 
 
 @dataclass
@@ -53,6 +54,13 @@ def grade_local(scratch, *arguments, **options):
     run = grade("local", *arguments, "--json", path, **options)
     run.results = json.loads(path.read_text()) if path.exists() else None
     return run
+
+
+def install(source, venv):
+    """Into a new venv. Gives the folder of its programs."""
+    subprocess.run([*UV, "venv", "--python", sys.executable, venv], check=True)
+    subprocess.run([*UV, "pip", "install", "--python", venv, source], check=True)
+    return venv / ("Scripts" if os.name == "nt" else "bin")
 
 
 def copy_course(folder):

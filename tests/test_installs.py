@@ -1,16 +1,14 @@
 """Bellmark as staff install it: into a clean environment, far from the checkout."""
 
-import os
 import shutil
 import subprocess
 import sys
 import zipfile
 
 import pytest
-from support import ROOT
+from support import ROOT, UV, install
 
 pytestmark = pytest.mark.slow
-SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 SHIPPED = ("autograder", "assignments", "solution", "student", "pyproject.toml", "README.md")
 
 
@@ -20,37 +18,42 @@ def run(*command, cwd=None, status=0):
     return done.stdout
 
 
-def pip(*arguments):
-    return run(sys.executable, "-m", "pip", "--quiet", *arguments)
-
-
-def from_wheel(folder):
-    pip("wheel", "--no-deps", "--wheel-dir", folder, ROOT)
+def wheel_of(source, folder):
+    run(*UV, "build", "--wheel", "--out-dir", folder, source)
     [wheel] = folder.glob("*.whl")
-    with zipfile.ZipFile(wheel) as archive:
-        names = archive.namelist()
-    assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {"autograder"}
-    assert not [name for name in names if name.endswith("hidden/recorded.jsonl")]
     return wheel
 
 
-def from_git(folder):
-    """A repository of the files as they stand, committed or not."""
-    if not shutil.which("git"):
-        pytest.skip("git is not installed")
-    git = ("git", f"--git-dir={folder / '.git'}", f"--work-tree={ROOT}")
-    run("git", "init", folder)
+def contents(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    return wheel_of(ROOT, tmp_path_factory.mktemp("wheel"))
+
+
+def test_the_wheel_holds_one_package_and_no_hidden_cases(wheel):
+    names = contents(wheel)
+    assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {"autograder"}
+    assert not [name for name in names if name.endswith("hidden/recorded.jsonl")]
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
+def test_an_install_from_git_gets_the_same_files(wheel, tmp_path):
+    """From a repository of the files as they stand, committed or not."""
+    git = ("git", f"--git-dir={tmp_path / 'ours/.git'}", f"--work-tree={ROOT}")
+    run("git", "init", tmp_path / "ours")
     run(*git, "add", *SHIPPED, cwd=ROOT)
     run(*git, "-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "t", cwd=ROOT)
-    return f"git+{folder.as_uri()}"
+    run("git", "clone", tmp_path / "ours", tmp_path / "clone")
+    assert contents(wheel_of(tmp_path / "clone", tmp_path)) == contents(wheel)
 
 
-@pytest.mark.parametrize("source", [from_wheel, from_git])
-def test_a_clean_install_starts_a_course_that_works(source, tmp_path):
+def test_a_clean_install_starts_a_course_that_works(wheel, tmp_path):
     venv, course = tmp_path / "venv", tmp_path / "my-course"
-    run(sys.executable, "-m", "venv", "--without-pip", venv)
-    pip("--python", venv, "install", "--no-compile", source(tmp_path / "source"))
-    grade = venv / SCRIPTS / "grade"
+    grade = install(wheel, venv) / "grade"
     run(grade, "init", "my-course", "--quick", cwd=tmp_path)
     assert "Score: 100/100" in run(grade, "local", "solution", "--hidden", cwd=course)
     record = "assignments/mdp/hidden/recorded.jsonl"

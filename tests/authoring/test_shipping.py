@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import pytest
 from miniature import write_course
-from support import ROOT, SOLUTION, copy_course, edit, grade, grade_local, submission
+from support import ROOT, SOLUTION, copy_course, edit, grade, grade_local, install, submission
 
 from autograder.authoring import pins
 from autograder.authoring.build import build
@@ -222,9 +222,8 @@ def test_a_copy_of_the_solution_among_the_public_files_is_refused(course):
 @pytest.mark.slow
 def test_the_handout_installs_in_a_clean_venv_and_grades_alike(handout, tmp_path):
     zipfile.ZipFile(handout).extractall(tmp_path)
-    folder, programs = tmp_path / "mdp", tmp_path / "venv" / "bin"
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
-    subprocess.run([programs / "pip", "install", "-q", "--no-compile", "."], cwd=folder, check=True)
+    folder = tmp_path / "mdp"
+    programs = install(folder, tmp_path / "venv")
 
     def local(*options):
         command = [programs / "grade", "local", *options]

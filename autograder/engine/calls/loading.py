@@ -51,7 +51,7 @@ class Loader:
         self._loaded_before: set[str] = set()
         scripts = [path for path in submission.files if path.endswith(".py")]
         paths = {f: submission.paths[f] for f in manifest.files if f in submission.paths}
-        self._files = Files(scripts, submission.notebooks, paths, manifest.files, manifest.packages)
+        self.files = Files(scripts, submission.notebooks, paths, manifest.files, manifest.packages)
 
     def new_worker(self) -> Worker:
         """With the submission's files in its folder. None of its code has run yet."""
@@ -66,7 +66,7 @@ class Loader:
     def prepare(self, worker: Worker, seed: int) -> None:
         """For a script, which is run and not imported."""
         seconds = self.manifest.limits.cpu_seconds
-        worker.ask(Load(self._files, "", frozenset(), seconds, seed), seconds)
+        worker.ask(Load(self.files, "", frozenset(), seconds, seed), seconds)
 
     def load(self, worker: Worker, file: str, seed: int) -> bool:
         """False if the worker is spent: the next one leaves out the statements that spent it."""
@@ -74,7 +74,7 @@ class Loader:
         # The first whole run settles what is skipped. Later ones have slack, so that all agree.
         seconds = limits.cpu_seconds * (2 if path in self._loaded_before else 1)
         skipped = frozenset(self._skip)
-        request: Load | None = Load(self._files, file, skipped, seconds, seed)
+        request: Load | None = Load(self.files, file, skipped, seconds, seed)
         place, failure = None, None
         try:
             for _ in range(_MAX_STATEMENTS):

@@ -1,5 +1,6 @@
 """Answers calls from one submission, in a confined worker that is replaced as needed."""
 
+import functools
 import time
 from collections import Counter
 from collections.abc import Callable, Collection
@@ -74,8 +75,8 @@ class Student:
         self._talk, self.is_spoilt = None, False
 
     def __call__(self, call: Call) -> Result:
-        if self._given_up:
-            return self._given_up
+        if stopped := self._given_up or self._bans.get(self._function):
+            return stopped
         is_allowed = self._operators is None or call.target in self._operators
         if not is_allowed and sends_a_plain_operand(call):
             return Stopped("wrong", f"It gave {brief(call.arguments[0])} for a plain value.")
@@ -90,6 +91,14 @@ class Student:
                 self._was_slow.add(self._function)
             self._given_up = result
         return result
+
+    @functools.cached_property
+    def _bans(self) -> dict[str, Stopped]:
+        if not self.manifest.forbidden:
+            return {}
+        from autograder.engine.calls.bans import verdicts  # most assignments forbid nothing
+
+        return verdicts(self)
 
     def _refusal(self) -> Stopped | None:
         budget = CALLS_PER_BUDGET * self.limits.cpu_seconds

@@ -15,6 +15,7 @@ Outcome = Literal[
     "error",
     "timeout",
     "crashed",
+    "forbidden",  # it uses something that the assignment does not allow
     "skipped",
     "not-run",  # the run reached its deadline first
     "fault",  # ours, not the student's

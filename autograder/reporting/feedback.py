@@ -20,6 +20,7 @@ STATUS = {
     "error": "error",
     "timeout": "too slow",
     "crashed": "crashed",
+    "forbidden": "not allowed",
     "skipped": "skipped",
     "not-run": "not run",
     "fault": "grader's fault",

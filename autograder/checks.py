@@ -12,7 +12,7 @@ from autograder.engine.suite.expect import (
     as_pair,
     tolerance_for,
 )
-from autograder.engine.suite.marks import again, cases, time_budget
+from autograder.engine.suite.marks import again, cases, catches, time_budget
 from autograder.engine.suite.provided_modules import provided_path
 from autograder.engine.text import number as show_number
 
@@ -28,6 +28,7 @@ __all__ = [
     "as_array",
     "as_pair",
     "cases",
+    "catches",
     "expect_close",
     "provided_path",
     "run_script",

@@ -40,7 +40,7 @@ def refusal(manifest: Manifest, metadata: Metadata) -> Results | None:
             {  # Gradescope hides the total only while some row is hidden.
                 "name": "The score of your last counted submission",
                 "score": score,
-                "max_score": manifest.points.public + manifest.points.hidden,
+                "max_score": manifest.points.automatic,
                 "visibility": "after_published",
             }
         ],
@@ -94,8 +94,9 @@ def warnings(manifest: Manifest, metadata: Metadata) -> list[str]:
         for name, rule, known in rules_on
         if rule and not known
     ]
-    points = round(manifest.points.public + manifest.points.hidden, 6)
-    if metadata.points not in (None, points):
+    points = manifest.points.automatic
+    # Without an outline, the metadata gives only the total, which counts the manual questions.
+    if metadata.points not in (None, points, round(points + manifest.points.manual, 6)):
         lines.append(
             f"Gradescope has {metadata.points:g} points for the autograder, but the assignment "
             f"has {points:g}, and scores are not scaled. Set the autograder's points to "

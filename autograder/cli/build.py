@@ -22,6 +22,11 @@ def build(output: ZipOutput = None, name: AssignmentName = None) -> None:
         f"Wrote {output} ({console.size_of(output)}), which grades on Python "
         f"{assignment.manifest.python_version}. "
         "The reference gets full marks, and the stubs 0.\n"
-        f"On Gradescope, set the autograder's points to {points.public + points.hidden:g} and "
+        f"On Gradescope, set the autograder's points to {points.automatic:g} and "
         "upload it under Configure Autograder. It holds the solution: keep it from students."
     )
+    if points.manual:
+        console.say(
+            f"Also enable manual grading there, and add questions worth {points.manual:g} points "
+            "to the outline."
+        )

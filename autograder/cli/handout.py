@@ -16,6 +16,7 @@ def handout(
 ) -> None:
     """Write the zip that students download."""
     from autograder.authoring import handout as handing_out
+    from autograder.authoring.loose_ends import loose_ends
     from autograder.course.layout import load_assignment
     from autograder.course.versions import bellmark_note
 
@@ -29,4 +30,6 @@ def handout(
             "save it as .csv, .json, .txt, .npy or .npz.",
             "yellow",
         )
+    for note in loose_ends(assignment):
+        console.say(note, "yellow")
     console.say(f"Wrote {output} ({console.size_of(output)}), for students. It holds no solution.")

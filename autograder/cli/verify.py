@@ -23,15 +23,24 @@ def verify(
     """Prove that right answers score in full, and known mistakes are caught and named."""
     from autograder.authoring import freshness
     from autograder.authoring import verify as verification
+    from autograder.authoring.loose_ends import loose_ends
+    from autograder.authoring.weak_checks import weak_checks
     from autograder.course.layout import load_assignment
     from autograder.engine.grader import with_grader
 
     assignment = load_assignment(name)
     freshness.require_fresh(assignment)
     with console.progress_bar() as progress:
-        verdicts = with_grader(assignment, lambda g: verification.verify(g, progress), hidden=True)
+        verdicts, weak = with_grader(
+            assignment,
+            lambda g: (found := verification.verify(g, progress), weak_checks(g, found)),
+            hidden=True,
+        )
     console.show(_table(verdicts))
-    sound = report_misses(verdicts)
+    sound = report_misses(verdicts) and not weak
+    for lines, colour in ((weak, "red"), (list(loose_ends(assignment)), "yellow")):
+        if lines:
+            console.say("\n".join(["", *lines]), colour)
     if sound:
         console.say(f"\nAll {len(verdicts)} hold: {assignment.name} is sound.", "bold green")
     if mutants:

@@ -78,7 +78,7 @@ class Grader:
         rows = {c: c.blank_row() for c in self.session.checks if not only or c.function in only}
         report = Report(manifest.title, list(rows.values()))
         report.ungraded_points = 0 if "hidden" in self.session.phases else manifest.points.hidden
-        report.assignment_flag = self.assignment_flag
+        report.assignment_flag, report.manual_points = self.assignment_flag, manifest.points.manual
         report.files = {
             function: printable(submission.paths.get(file, file))
             for file, functions in manifest.files.items()

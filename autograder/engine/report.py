@@ -97,6 +97,7 @@ class Report:
     title: str
     rows: list[Row]
     ungraded_points: float = 0.0  # in hidden checks that this run left out
+    manual_points: float = 0.0  # which staff give
     notes: list[str] = field(default_factory=list)  # never caused by a hidden case
     files: dict[str, str] = field(default_factory=dict)  # function to the file that holds it
     guards: list[str] = field(default_factory=list)

@@ -181,3 +181,7 @@ def as_text(blocks: list[Block]) -> str:
         for block in blocks
     ]
     return "\n\n".join("\n".join(part) for part in parts)
+
+
+def manual_text(report: Report) -> str:
+    return f"Staff give up to {report.manual_points:g} more points when they read your work."

@@ -7,7 +7,7 @@ from typing import Any
 
 from autograder.engine.report import Report, Row, total
 from autograder.engine.text import printable
-from autograder.reporting.feedback import as_text, blocks_for, points
+from autograder.reporting.feedback import as_text, blocks_for, manual_text, points
 
 FORMAT = 1
 MAX_OUTPUT_CHARACTERS = 90_000  # Gradescope cuts at 100,000
@@ -38,6 +38,8 @@ def summary(report: Report) -> str:
     lines = [f"You earned {points(visible).replace('/', ' of the ')} visible points."]
     if hidden := total([*unseen, report.ungraded_points]):
         lines.append(f"Another {hidden:g} points are still hidden, and are not counted above.")
+    if report.manual_points:
+        lines.append(manual_text(report))
     if any(row.outcome == "fault" for row in visible):
         lines.append("The grader itself failed on some checks. Please tell the course staff.")
     return "\n".join([*lines, *(f"\nNote: {note}" for note in report.notes)])

@@ -10,6 +10,7 @@ from autograder.reporting.feedback import (
     Block,
     blocks_for,
     lines_of,
+    manual_text,
     picture_block,
     points,
     waiting_for,
@@ -154,6 +155,8 @@ def _footer(report: Report, width: int, has_failures: bool) -> Iterator[Line]:
     yield Line(score_text(report), style)
     if report.ungraded_points:
         yield from prose(ungraded_text(report), width)
+    if report.manual_points:
+        yield from prose(manual_text(report), width)
     todo = next_to_write(report)
     if todo and not has_failures:
         word = "Next" if report.score else "Begin"

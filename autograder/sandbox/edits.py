@@ -64,13 +64,19 @@ def identity(function: str, before: str, after: str) -> tuple[str, ...]:
     return (function, *(re.sub(r"[\s()]", "", text) for text in (before, after)))
 
 
+def _functions(body: list[ast.stmt], prefix: str = "") -> Iterator[tuple[str, ast.FunctionDef]]:
+    for statement in body:
+        if isinstance(statement, ast.FunctionDef):
+            yield prefix + statement.name, statement
+        elif isinstance(statement, ast.ClassDef):
+            yield from _functions(statement.body, f"{prefix}{statement.name}.")
+
+
 def mutants_of(module: str, source: str, *more: Changes) -> Iterator[Mutant]:
     """`more` are further kinds of change: each gives what may stand in the place of a node."""
     lines = [line.encode() for line in source.split("\n")]  # a node's columns count bytes
     seen = set()
-    for function in ast.parse(source).body:
-        if not isinstance(function, ast.FunctionDef):
-            continue
+    for name, function in _functions(ast.parse(source).body):
         body = function.body[1:] if ast.get_docstring(function) else function.body
         nodes: list[Any] = [n for part in [*function.args.defaults, *body] for n in ast.walk(part)]
         indices = sorted(
@@ -85,7 +91,7 @@ def mutants_of(module: str, source: str, *more: Changes) -> Iterator[Mutant]:
                 if whole not in seen:
                     seen.add(whole)
                     before = b"\n".join(lines[first:last]).decode()
-                    yield Mutant(module, function.name, node.lineno, before, after.decode(), whole)
+                    yield Mutant(module, name, node.lineno, before, after.decode(), whole)
 
 
 def _text(changed: ast.AST) -> str:

@@ -85,6 +85,8 @@ class Evidence:
 
     def shared_symptoms(self) -> frozenset[str]:
         """The mistakes that every failure fits. One failure among passes could fit by chance."""
+        if declared := frozenset.intersection(*map(_caught_by, self.failed)):
+            return declared
         if len(self.failed) == 1 and len(self.passed) > 1:
             return frozenset()
         return frozenset.intersection(*(_symptoms(trial.error) for trial in self.failed))
@@ -120,6 +122,15 @@ class Evidence:
         except NoAnswer as error:
             result = Raised(error)
         return isinstance(result, Raised) and type(result.error) is NoAnswer
+
+
+def _caught_by(trial: Trial) -> frozenset[str]:
+    """The mistakes that its check's @catches gives for a failure of this kind."""
+    return frozenset(
+        mistake
+        for mistake, raising in trial.check.mark("catches", {}).items()
+        if (isinstance(trial.error, raising) if raising else trial.outcome == "wrong")
+    )
 
 
 def _symptoms(error: BaseException | None) -> frozenset[str]:

@@ -32,6 +32,18 @@ def time_budget(times: float) -> Callable[[F], F]:
     return mark
 
 
+def catches(mistake: str, raising: type[BaseException] | None = None) -> Callable[[F], F]:
+    """Names this mistake when the check finds a wrong answer, or else meets this exception."""
+    if not isinstance(mistake, str):
+        raise TypeError('@catches takes the id of a mistake, as in @catches("no-discount")')
+
+    def mark(check: F) -> F:
+        vars(check)["__catches__"] = {**vars(check).get("__catches__", {}), mistake: raising}
+        return check
+
+    return mark
+
+
 def again(check: Callable[..., Any]) -> Callable[..., Any]:
     """A copy of a public check for the hidden suite, where it meets the hidden cases."""
     if not inspect.isfunction(check):

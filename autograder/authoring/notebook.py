@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.authoring.stubs import make_stubs
+from autograder.course.cutting import YOUR_CODE
 from autograder.course.layout import Assignment
+from autograder.engine.text import listing
 from autograder.errors import CourseError
 
 _HOW_TO_WORK = """\
@@ -42,11 +44,22 @@ def starter_notebook(assignment: Assignment) -> str:
     """The text of the .ipynb file."""
     handout = assignment.folder / "README.md"
     title = f"# {assignment.manifest.title}"
+    stubs = make_stubs(assignment)
+    apart = [
+        file
+        for file, names in assignment.manifest.files.items()
+        if names == [file] or not (names or YOUR_CODE in stubs[file])
+    ]
+    has_files = apart or assignment.manifest.provided
+    also = [f for f in assignment.manifest.functions if f in apart] + assignment.manifest.collected
+    aside = (
+        f"\n\n**Also submit** {listing(also)}, for which there are no cells here." if also else ""
+    )
     cells = [
         ("markdown", handout.read_text("utf-8-sig") if handout.exists() else title),
-        ("markdown", _HOW_TO_WORK),
-        ("code", _COLAB_SETUP),
-        *_stub_cells(assignment),
+        ("markdown", _HOW_TO_WORK + aside),
+        ("code", _COLAB_SETUP + (f'\n    %cd "student/{assignment.name}"' if has_files else "")),
+        *_stub_cells(assignment, {f: text for f, text in stubs.items() if f not in apart}),
         (
             "markdown",
             _CHECK.format(name=assignment.name, function=assignment.manifest.functions[0]),
@@ -71,8 +84,7 @@ def _cell(number: int, kind: str, text: str) -> dict[str, Any]:
     return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell
 
 
-def _stub_cells(assignment: Assignment) -> Iterator[tuple[str, str]]:
-    stubs = make_stubs(assignment)
+def _stub_cells(assignment: Assignment, stubs: dict[str, str]) -> Iterator[tuple[str, str]]:
     siblings = {file.removesuffix(".py") for file in stubs}
     defined: dict[str, str] = {}
     for file, text in stubs.items():

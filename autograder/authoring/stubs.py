@@ -92,6 +92,18 @@ def definitions_of(scope: ast.Module | ast.ClassDef) -> dict[str, ast.stmt]:
     return found
 
 
+def unwritten(whole: ast.Module, stub: ast.Module) -> list[str]:
+    """The functions and methods that a stub leaves for students to write."""
+    written = definitions_of(whole)
+    return [
+        name
+        for name, left in definitions_of(stub).items()
+        if isinstance(left, ast.FunctionDef | ast.AsyncFunctionDef)
+        and name.count(".") < 2
+        and _code(left) != _code(written[name])
+    ]
+
+
 def _require_imports(assignment: Assignment, path: Path, tree: ast.Module) -> None:
     manifest, folder = assignment.manifest, assignment.solution
     given = {entry.partition("/")[0] for entry in [*manifest.files, *manifest.provided]}

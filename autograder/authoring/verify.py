@@ -1,45 +1,24 @@
 """Proves an assignment sound, by grading what is known to be right and known to be wrong."""
 
+import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
+from autograder.authoring.do_nothing import ANSWERS, do_nothing
 from autograder.authoring.stubs import make_stubs
 from autograder.course.layout import Phase
 from autograder.engine.grader import Grader
 from autograder.engine.report import Report, Row, total
 from autograder.engine.submission.submission import Submission
 from autograder.engine.suite.overrides import Override
+from autograder.engine.suite.reference import as_student
 from autograder.engine.suite.solution import Solutions
 from autograder.engine.text import listing
 from autograder.parallel import Progress, run_all
 
 MIN_MARGIN = 10  # tolerances
 TIME_SHARE = 0.1  # of the limit, for the slowest call of a right solution
-
-_DO_NOTHING = {
-    "returns None": "return None",
-    "returns a constant": "return 1",
-    "returns its first argument": "return arguments[0]",
-    "returns its second argument": "return arguments[1 % len(arguments)]",
-    "returns its last argument": "return arguments[-1]",
-    # The reference's answer gives the shape. Its values, and its use of a world, are thrown away.
-    "returns zeros": "return _blank(_right[{name!r}](*arguments), 0)",
-    "returns ones": "return _blank(_right[{name!r}](*arguments), 1)",
-}
-_BLANK = """
-import numpy as _np
-
-def _blank(answer, fill):
-    if isinstance(answer, tuple):
-        return tuple(_blank(part, fill) for part in answer)
-    if isinstance(answer, dict):
-        return {key: _blank(part, fill) for key, part in answer.items()}
-    try:
-        return (_np.zeros_like(answer) + fill)[()]
-    except (TypeError, ValueError):
-        return fill
-"""
 
 
 @dataclass
@@ -51,6 +30,7 @@ class Verdict:
     named: list[str] = field(default_factory=list)
     misses: list[str] = field(default_factory=list)
     unlucky: set[Phase] = field(default_factory=set)  # suites whose next draw might not miss
+    rows: list[Row] = field(default_factory=list)  # without their feedback
 
     def miss(self, problem: str, phase: Phase | None = None) -> None:
         self.misses.append(problem)
@@ -67,7 +47,7 @@ def verify(grader: Grader, progress: Progress, task: str = "Verifying") -> list[
     jobs: list[Callable[[], Verdict]] = [
         partial(check_reference, grader),
         partial(check_stubs, grader),
-        *(partial(check_do_nothing, grader, name) for name in _DO_NOTHING),
+        *(partial(check_do_nothing, grader, name) for name in ANSWERS),
         *(partial(_alternative, grader, o, f) for o in solutions.alternatives for f in o.forms),
         *(partial(_mistake, grader, override) for override in solutions.mistakes.values()),
     ]
@@ -96,6 +76,11 @@ def _verdict(group: str, name: str, report: Report) -> Verdict:
     return Verdict(group, name, lost, misses=faults[:1])
 
 
+def _bare(report: Report) -> list[Row]:
+    """Rows that can be sent from one process to another."""
+    return [replace(row, failure=None, finding=None) for row in report.rows]
+
+
 def _why(row: Row) -> str:
     if row.failure is None:
         return row.outcome
@@ -120,6 +105,7 @@ def _right(
 ) -> Verdict:
     report = _grade(grader, sources, only)
     verdict = _verdict(group, name, report)
+    verdict.rows = _bare(report)
     for row in [row for row in report.rows if not row.passed][:1]:
         verdict.miss(" ".join([f"fails {row.name}: {_why(row)}", *report.notes[:1]]), row.phase)
     limit = grader.assignment.manifest.limits.cpu_seconds
@@ -135,21 +121,13 @@ def _right(
 
 
 def check_do_nothing(grader: Grader, name: str) -> Verdict:
-    """The functions are replaced from outside, so that one's blank does not derail another."""
-    sources = {f"_whole_{module}": text for module, text in solutions_of(grader).sources.items()}
-    for file, functions in grader.assignment.manifest.files.items():
-        module = file.removesuffix(".py")
-        definitions = [
-            f"def {f}(*arguments):\n    {_DO_NOTHING[name].format(name=f)}" for f in functions
-        ]
-        header = f"import _whole_{module}\n_right = vars(_whole_{module})"
-        sources[module] = "\n".join([_BLANK, header, *definitions])
-    return _worthless(grader, name, sources)
+    return _worthless(grader, name, do_nothing(solutions_of(grader), name))
 
 
 def _worthless(grader: Grader, name: str, sources: dict[str, str]) -> Verdict:
     report = _grade(grader, sources)
     verdict = _verdict("nothing", name, report)
+    verdict.rows = _bare(report)
     for row in [row for row in report.rows if row.score][:3]:
         verdict.miss(f"earns {row.score:g} in {row.name}", row.phase)
     return verdict
@@ -159,7 +137,16 @@ def _mistake(grader: Grader, override: Override) -> Verdict:
     sources = override.applied_to(solutions_of(grader).sources)
     report = _grade(grader, sources, _affected(grader, override), diagnose=True)
     verdict = _verdict("mistake", override.id, report)
+    verdict.rows = _bare(report)
     failed = [row for row in report.rows if not row.passed]
+    right = solutions_of(grader).sources
+    for file in grader.assignment.manifest.provided:
+        if sources.get(module := file.removesuffix(".py")) != right.get(module):
+            verdict.miss(f"changes {file}, which is provided. Change the students' own code")
+            return verdict
+    for row in [row for row in failed if row.outcome == "forbidden"][:1]:
+        verdict.miss(f"uses what `forbidden` bans in {row.function}. Write it without that")
+        return verdict
     for phase in grader.session.phases:
         if not getattr(grader.assignment.manifest.points, phase):
             continue
@@ -173,7 +160,24 @@ def _mistake(grader: Grader, override: Override) -> Verdict:
                 verdict.miss(f"is only {margin:.1f} tolerances off in the {phase} cases", phase)
     verdict.named = list(dict.fromkeys(id for row in report.rows for id in row.mistakes))
     if failed and override.id not in verdict.named:
-        verdict.miss("is not named. Add a case that sets it apart, or a symptom", "public")
+        verdict.miss(f"is not named. {_how_to_name(grader, override, failed)}", "public")
     for row in [row for row in report.rows if row.mistakes and override.id not in row.mistakes][:1]:
         verdict.miss(f"is named {listing(row.mistakes)} in {row.function}", row.phase)
     return verdict
+
+
+def _how_to_name(grader: Grader, override: Override, failed: list[Row]) -> str:
+    """Answers are matched with a mistake's by asking it what the check asked `reference`."""
+    session, names = grader.session, [row.name for row in failed]
+    for check in (check for check in session.checks if check.name in names):
+        right = as_student(solutions_of(grader).right)
+        trials = session.run(check, right, session.suites[check.phase].reference)
+        if not any(trial.context.reference_calls and trial.run for trial in trials):
+            row = next(row for row in failed if row.name == check.name)
+            raised = re.match(r"(?:It raised )?(\w+)", row.failure.message if row.failure else "")
+            error = f", {raised[1]}" if raised and row.outcome == "error" else ""
+            return (
+                f"{check.name} catches it without comparing with `reference`, so say what a "
+                f'failure there means: put @catches("{override.id}"{error}) above that check'
+            )
+    return "Add a case that sets it apart, or a symptom"

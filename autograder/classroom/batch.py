@@ -62,6 +62,8 @@ class Batch:
                 entries, grants = self._prepare(found.entries, sheets, folder, warnings)
                 if others := sum(not entry.files for entry in entries):
                     say(f"Earlier runs graded another {others:,} into {self.output}. They stay.")
+                if manual := self.assignment.manifest.points.manual:
+                    say(f"Staff give another {figure(manual)} points, which --adjust can add.")
                 for sentence in grants.told:
                     say(sentence)
                 results = self._grade(entries, grants, folder, progress)
@@ -132,9 +134,12 @@ class Batch:
             return ClassResults(title, work.max_points, standings, [], reused)
 
         results = with_grader(self.assignment, grade, hidden=True)
-        if above := [s for s in results.standings if (s.score or 0) > results.max_score]:
+        manual = self.assignment.manifest.points.manual  # which adjustments may bring in
+        most = round(results.max_score + manual, 6)
+        if above := [s for s in results.standings if (s.score or 0) > most]:
+            whose = "assignment's" if manual else "checks'"
             results.warnings.append(
-                f"Above the checks' {figure(results.max_score)} points: "
+                f"Above the {whose} {figure(most)} points: "
                 f"{counted(len(above), 'score')}, such as that of {above[0].label}."
             )
         return results

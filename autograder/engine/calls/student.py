@@ -9,7 +9,7 @@ from typing import Any
 from autograder.engine.calls import replies
 from autograder.engine.calls.conversation import Conversation
 from autograder.engine.calls.loading import Loader
-from autograder.engine.calls.result import Raised, Result, Stopped, ends_worker
+from autograder.engine.calls.result import Raised, Result, Returned, Stopped, ends_worker
 from autograder.engine.text import brief
 from autograder.errors import CourseError
 from autograder.sandbox.call import Call
@@ -119,6 +119,11 @@ class Student:
         share = SHORT_SHARE if function in self._was_slow else 1
         if ends_worker(result := self._run(call, share * seconds, trace)):
             self._out_of_chances.add(function)
+        if isinstance(result, Returned) and result.ran:  # a method is traced without its class
+            own = {f: f.rpartition(".")[2] for f in self.manifest.functions}
+            clear = (f for f in own if list(own.values()).count(own[f]) == 1)
+            ran = (f for f in clear if own[f] in result.ran)
+            result = result._replace(ran=(*result.ran, *ran))
         return result
 
     def in_clean_worker(self, function: Callable[..., Any], *arguments: Any) -> Result:

@@ -1,5 +1,6 @@
 """Decides which of a submission's files stands for each one that the assignment asks for."""
 
+import functools
 import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -32,9 +33,9 @@ class Chooser:
         self.candidates = [path for path in self.candidates if path.name not in provided]
         self.notebooks = list(filter(is_notebook, self.candidates))[:MAX_SEARCHED]
         self._definitions: dict[PurePosixPath, dict[str, bool]] = {}
+        self._names = functools.cache(self._telling_names)
 
-    def _functions(self, path: PurePosixPath, names: list[str]) -> dict[str, bool]:
-        """Those of `names` that the file defines, each with whether it is more than a stub."""
+    def _defined(self, path: PurePosixPath) -> dict[str, bool]:
         if path not in self._definitions:
             try:
                 self._definitions[path] = definitions(self.sources(path))
@@ -42,7 +43,20 @@ class Chooser:
                 self._definitions[path] = {}
                 if is_notebook(path):
                     self.tree.note(str(refusal))
-        return {n: self._definitions[path][n] for n in names if n in self._definitions[path]}
+        return self._definitions[path]
+
+    def _functions(self, path: PurePosixPath, names: list[str]) -> dict[str, bool]:
+        """Those of `names` that the file defines, each with whether it is more than a stub."""
+        defined = self._defined(path)
+        return {name: defined[name] for name in names if name in defined}
+
+    def _telling_names(self, file: str) -> list[str]:
+        """A class is known by the methods that are stubs in some copy, as the rest may be given."""
+        listed = self.assignment.manifest.files[file]
+        copies = [p for p in self.candidates if _likeness(p, file) is not None][:MAX_SEARCHED]
+        defined = (self._defined(path) for path in [*copies, *self.notebooks])
+        stubs = {name for found in defined for name in found if not found[name]}
+        return [n for top in listed for n in [s for s in stubs if s.startswith(f"{top}.")] or [top]]
 
     def _written(self, path: PurePosixPath, names: list[str]) -> set[str]:
         return {name for name, is_written in self._functions(path, names).items() if is_written}
@@ -81,11 +95,11 @@ class Chooser:
 
     def _likenesses(self, file: str) -> dict[PurePosixPath, int]:
         """The files that could be this one. Lower is more like it."""
-        names = self.assignment.manifest.files[file]
+        names = self._names(file)
         scripts = [path for path in self.candidates if not is_notebook(path)]
         found = {p: like for p in scripts if (like := _likeness(p, file)) is not None}
         for path in self.notebooks:
-            if self._functions(path, names):
+            if self._functions(path, [*names, *self.assignment.manifest.files[file]]):
                 is_named = path.stem.lower() in (self.assignment.name, file.removesuffix(".py"))
                 found[path] = _BY_CONTENT - is_named
         others = [path for path in scripts if path not in found][:MAX_SEARCHED]
@@ -97,7 +111,7 @@ class Chooser:
 
     def _rank(self, path: PurePosixPath, file: str, likeness: int) -> _Rank:
         others = set(assignment_names(self.assignment.course)) - {self.assignment.name}
-        idleness = self._idleness(path, self.assignment.manifest.files[file])
+        idleness = self._idleness(path, self._names(file))
         return _Rank(not others.isdisjoint(path.parts[:-1]), idleness, likeness, len(path.parts))
 
     def _idleness(self, path: PurePosixPath, names: list[str]) -> int:

@@ -1,4 +1,4 @@
-"""The functions that a file seems to define, to tell which file is which. Only a worker parses."""
+"""What a file seems to define, to tell which file is which. Only a worker parses."""
 
 import re
 import textwrap
@@ -15,7 +15,8 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_DEFINITION = re.compile(r"def[ \t]+(\w+)")
+_DEFINITION = re.compile(r"([ \t]*)(?:async[ \t]+)?(def|class)[ \t]+(\w+)")
+_VARIABLE = re.compile(r"([ \t]*)(\w+)[ \t]*(?::[^=\n]*)?=(?!=)[ \t]*(None[ \t]*(#.*)?$)?")
 _NO_WORK = re.compile(r"\s*(raise NotImplementedError\b.*|(pass|\.\.\.)\s*(#.*)?)", re.DOTALL)
 _SAYS_NOTHING = re.compile(r"""\s*(#|[rR]?['"]|$)""")
 _PROMPT = re.compile(r"^[ \t]*(?:>>>|In \[\d+\]:|\.\.\.:?(?= ))( |$)", re.MULTILINE)
@@ -41,14 +42,26 @@ def _end_of_line(text: str, start: int) -> int:
 
 
 def definitions(sources: Iterable[Source]) -> dict[str, bool]:
-    """The top-level functions, each with whether its last definition is more than a stub."""
+    """Each top-level name and `Class.name`, with whether its last definition is past a stub."""
     written = {}
     for source in sources:
-        name = None
+        name, owner, inner = None, None, None  # `inner` is the indent of the owner's members
         for line in _logical_lines(source):
+            if _SAYS_NOTHING.match(line):
+                continue
+            indent = line[: len(line) - len(line.lstrip())]
+            if name and indent:
+                written[name] = not _NO_WORK.fullmatch(line)
+            name, owner = None, owner if indent else None
+            inner = (inner or indent) if owner else ""
+            prefix = f"{owner}." if owner else ""
+            if indent != inner:
+                continue
             if match := _DEFINITION.match(line):
-                name = match[1]
+                name = prefix + match[3]
                 written[name] = True  # unless its body turns out to be a stub's
-            elif name and not _SAYS_NOTHING.match(line):
-                written[name], name = not _NO_WORK.fullmatch(line), None
+                owner = name if match[2] == "class" and not indent else owner
+            elif match := _VARIABLE.match(line):
+                written.setdefault(variable := prefix + match[2], False)
+                written[variable] |= not match[3]
     return written

@@ -91,12 +91,18 @@ def gather(tree: FileTree, assignment: Assignment, only: PurePosixPath | None = 
 def submission_of_cells(cells: Sources, folder: Path, assignment: Assignment) -> Submission:
     """What a running kernel has been given, with the files of its folder."""
     name = "this notebook"
-    graded = [file for file, names in assignment.manifest.files.items() if names]
-    submission = Submission({}, dict.fromkeys(graded, name), {name: cells})
+    files = assignment.manifest.files
+    apart = [file for file, names in files.items() if names in ([], [file])]
+    submission = Submission({}, {file: name for file in files if file not in apart}, {name: cells})
     try:
         _add_other_files(submission, folder_tree(folder, 1, assignment.secrets()))
     except Refused as refusal:
         submission.notes.append(f"No file beside the notebook could be used. {refusal}")
+    for file in apart:  # a script, or a file with nothing graded, has no cells
+        if file in submission.files:
+            submission.paths[file] = file
+        elif files[file]:
+            submission.problems[file] = f"{file} is not beside this notebook. Put it there."
     return submission
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from autograder.engine.suite.changes import Change, definitions
+from autograder.engine.suite.changes import Change, definitions, with_members
 from autograder.errors import CourseError
 
 # An override notes in the source what it did, so that the next one can tell where they collide.
 _NOTE = "# override {id} {deed} {name}\n"
-_NOTES = re.compile(r"^# override (.+) (changes|wraps|replaces) (\w+)$", re.MULTILINE)
+_NOTES = re.compile(r"^# override (.+) (changes|wraps|replaces) ([\w.]+)$", re.MULTILINE)
 _CHOICES = ("FORM", "FORMS", "CONSTANT", "CONSTANTS")
 
 
@@ -31,8 +31,9 @@ def parse_file(path: Path) -> ast.Module:
 
 
 @functools.lru_cache(maxsize=512)
-def defined_in(source: str) -> frozenset[str]:
-    return frozenset(definition.name for definition in definitions(source))
+def defined_in(source: str) -> dict[str, bool]:
+    """Each name, and whether it is a function's or a class's."""
+    return {name: "name" in vars(statement) for name, statement in definitions(source).items()}
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Override:
     @functools.cached_property
     def functions(self) -> frozenset[str]:
         changed = (change.function for changes in self._changes.values() for change in changes)
-        return self._defined.union(changed)
+        return self._defined.union(changed, self._variables)
 
     @property
     def forms(self) -> tuple[Any, ...]:
@@ -80,18 +81,22 @@ class Override:
 
         They may hold other overrides already. Raises Collision if one of those is in the way.
         """
-        homes = {name: module for module, text in sources.items() for name in defined_in(text)}
+        names = [(n, m, is_code) for m in sources for n, is_code in defined_in(sources[m]).items()]
+        code = {name: module for name, module, is_code in names if is_code}
+        homes = {n: m for n, m, _ in names} | {f"{m}.py": m for m in sources} | code
         changed = {change.function for changes in self._changes.values() for change in changes}
         if unknown := changed - homes.keys():
             raise CourseError(
                 f"{self.path} changes {min(unknown)}, which the solution does not define. "
-                f"Name one of {', '.join(sorted(homes))}."
+                f"Name one of {', '.join(sorted(code))}."
             )
-        touched = {homes[name] for name in self.functions if name in homes}
+        touched = {homes[name] for name in changed | (self._defined & code.keys())}
+        # Beside functions, a variable is only theirs.
+        touched = touched or {homes[name] for name in self._variables & homes.keys()}
         if not touched:
             raise CourseError(
                 f"{self.path} replaces no function of the solution. "
-                f"Define one of {', '.join(sorted(homes))} in it, or delete the file."
+                f"Define one of {', '.join(sorted(code))} in it, or delete the file."
             )
         chosen = {"FORM": form, "CONSTANT": constant}
         chosen = {name: value for name, value in chosen.items() if value is not None}
@@ -102,7 +107,7 @@ class Override:
             for change in changes:
                 if homes[change.function] == module:
                     result[module] = self._make(change, result[module], earlier)
-            result[module] += self._additions(module, sources, homes, chosen, earlier)
+            result[module] = self._with_own_code(result, module, code, chosen, earlier)
         return result
 
     def _literal(self, name: str, default: Any) -> Any:
@@ -121,6 +126,10 @@ class Override:
         return frozenset(
             s.name for s in self.tree.body if isinstance(s, ast.FunctionDef | ast.ClassDef)
         )
+
+    @functools.cached_property
+    def _variables(self) -> frozenset[str]:
+        return frozenset(filter(None, map(_assigned, self.tree.body))) - {"CHANGES", *_CHOICES}
 
     @functools.cached_property
     def _changes(self) -> dict[Any, list[Change]]:
@@ -171,16 +180,17 @@ class Override:
             ) from None
         return source + "\n" + _NOTE.format(id=self.id, deed="changes", name=function)
 
-    def _additions(
+    def _with_own_code(
         self,
-        module: str,
         sources: dict[str, str],
+        module: str,
         homes: dict[str, str],
         chosen: dict[str, Any],
         earlier: list[tuple[str, str, str]],
     ) -> str:
-        """The file's own code, for the end of one module."""
-        parts: list[str] = []
+        """One module with the file's code at its end, or at the end of the class it amends."""
+        source, parts = sources[module], list[str]()
+        amended: list[ast.ClassDef] = []
         originals: dict[str, str] = {}
         for statement in (s for s in self.tree.body if _assigned(s) != "CHANGES"):
             if isinstance(statement, ast.ImportFrom) and statement.module in sources:
@@ -188,29 +198,48 @@ class Override:
                     named = {n.asname: n.name for n in statement.names if n.asname}
                     parts += [f"{alias} = {name}" for alias, name in named.items()]
                     originals |= named
+            elif isinstance(statement, ast.ClassDef) and _amends(statement, source):
+                amended.append(statement)
             elif homes.get(getattr(statement, "name", ""), module) == module:
                 parts.append(ast.unparse(statement))
-        code = "\n\n".join([*parts, *(f"{name} = {value!r}" for name, value in chosen.items())])
-        if earlier:  # they may well use the same names
+
+        def apart(code: str) -> str:
+            """Earlier overrides may well use the same names."""
             own = "|".join([*_CHOICES, *originals])
-            code = re.sub(rf"\b({own})\b", rf"\1_{len(earlier)}", code)
+            return re.sub(rf"\b({own})\b", rf"\1_{len(earlier)}", code) if earlier else code
+
+        defined = {name for name in self._defined if homes.get(name, module) == module}
+        for kind in amended:
+            source = with_members(source, kind.name, apart("\n".join(map(ast.unparse, kind.body))))
+            methods = (each.name for each in kind.body if isinstance(each, ast.FunctionDef))
+            defined = defined - {kind.name} | {f"{kind.name}.{method}" for method in methods}
+        code = apart("\n\n".join([*parts, *(f"{k} = {value!r}" for k, value in chosen.items())]))
         notes = []
-        for name in sorted(name for name in self._defined if homes.get(name, module) == module):
+        for name in sorted(defined):
             deed = "wraps" if name in originals.values() else "replaces"
             if deed == "replaces":
                 self._require_clear(name, earlier, "changes", "wraps", "replaces")
             notes.append(_NOTE.format(id=self.id, deed=deed, name=name))
-        return "\n\n".join(["", code, "".join(notes)])
+        return "\n\n".join([source, code, "".join(notes)])
 
     def _require_clear(self, name: str, earlier: list[tuple[str, str, str]], *deeds: str) -> None:
         for other, deed, target in earlier:
-            if target == name and deed in deeds:
+            overlaps = f"{target}.".startswith(f"{name}.") or name.startswith(f"{target}.")
+            if overlaps and deed in deeds:
                 raise Collision(f"{self.id} and {other} both rewrite the same part of {name}.")
+
+
+def _amends(kind: ast.ClassDef, source: str) -> bool:
+    """A class with bases or decorators of its own is a whole new one."""
+    if not isinstance(original := definitions(source).get(kind.name), ast.ClassDef):
+        return False
+    own, theirs = ([*map(ast.unparse, c.bases + c.decorator_list)] for c in (kind, original))
+    return not own or own == theirs
 
 
 def _assigned(statement: ast.stmt) -> str | None:
     match statement:
-        case ast.Assign([ast.Name(target)]):
+        case ast.Assign([ast.Name(target)]) | ast.AnnAssign(ast.Name(target)):
             return target
     return None
 

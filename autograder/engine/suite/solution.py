@@ -17,7 +17,13 @@ from autograder.course.provided import as_saved_anywhere, provided_paths
 from autograder.engine.calls.context import REFERENCE_HOME
 from autograder.engine.calls.in_process import InProcess, working_in
 from autograder.engine.calls.result import Result
-from autograder.engine.suite.overrides import Override, overrides_in, parse_file
+from autograder.engine.suite.overrides import (
+    Collision,
+    Override,
+    defined_in,
+    overrides_in,
+    parse_file,
+)
 from autograder.engine.suite.provided_modules import importable, make_importable
 from autograder.engine.suite.record import Variant
 from autograder.engine.suite.uses import imported_by
@@ -78,6 +84,8 @@ class Solution:
         return self._modules[name]
 
     def __getattr__(self, name: str) -> Any:
+        if "." in name:
+            return functools.reduce(getattr, name.split("."), self)
         for module in self._graded:
             if name in vars(self._module(module)):
                 return vars(self._module(module))[name]
@@ -186,7 +194,13 @@ class Solutions:
 
     def _mix(self, caller: str, callees: tuple[tuple[str, Variant], ...]) -> Solution:
         """The right `caller`, among functions that are right but for these."""
-        right = {f: getattr(self.right, f) for f in self.manifest.functions if f != caller}
+        if not {caller, *dict(callees)} <= {*self._plain}:
+            sources = self.sources
+            for id, form, constant in dict.fromkeys(variant[:3] for _, variant in callees):
+                with contextlib.suppress(Collision):
+                    sources = self.mistakes[id].applied_to(sources, form, constant)
+            return Solution(self.assignment, sources, self._shared)
+        right = {f: getattr(self.right, f) for f in self._plain if f != caller}
         return self.right.plugged(right | {f: getattr(self.build(v), f) for f, v in callees})
 
     def variants(self, mistake: str, function: str) -> list[Variant]:
@@ -206,31 +220,51 @@ class Solutions:
     def affects(self, override: Override, function: str) -> bool:
         return not override.functions.isdisjoint(self.reach(function))
 
+    @functools.cached_property
+    def _plain(self) -> list[str]:
+        """The graded functions. Unlike a class or a method, one can be plugged in elsewhere."""
+        return [f for f in self.manifest.functions if "." not in f and f not in self.fetched]
+
     def _graded_callees(self, function: str) -> list[str]:
-        """Those that it calls itself, or through private helpers."""
-        graded = self.manifest.functions
-        return [f for f in graded if f != function and f in self.reach(function, frozenset(graded))]
+        """The functions that a function calls itself, or through private helpers."""
+        reached = self.reach(function, frozenset(self._plain)) if function in self._plain else ()
+        return [f for f in self._plain if f != function and f in reached]
 
     def _reach(self, function: str, stop_at: frozenset[str] = frozenset()) -> set[str]:
-        """The function, and all that the reference's version of it can call."""
-        reached = {function}
-        waiting = [getattr(self.right, function)]
+        """It, and all that the reference's version can use. A method's check uses its class."""
+        if function.endswith(".py"):
+            modules = [function.removesuffix(".py")]
+            for module in modules:
+                imported = imported_by(ast.parse(self.sources[module])) & self.sources.keys()
+                modules += imported.difference(modules)
+            return {function}.union(*(defined_in(self.sources[module]) for module in modules))
+        top = function.partition(".")[0]
+        reached, waiting = {function, top}, [getattr(self.right, top)]
         while waiting:
-            for name, callee in self._callees(waiting.pop()).items():
+            for name, used in self._used_by(waiting.pop()).items():
                 if name not in reached and name not in stop_at:
-                    waiting.append(callee)
+                    waiting.append(used)
                 reached.add(name)
         return reached
 
-    def _callees(self, function: Any) -> dict[str, Any]:
-        function = inspect.unwrap(function)
-        if not inspect.isfunction(function):
+    def _used_by(self, code: Any) -> dict[str, Any]:
+        if inspect.isclass(code):
+            kinds = [kind for kind in code.__mro__ if kind.__module__ in self.sources]
+            members = {f"{k.__name__}.{n}": v for k in kinds for n, v in vars(k).items()}
+            return members | {kind.__name__: kind for kind in kinds}
+        code = inspect.unwrap(code.fget if isinstance(code, property) and code.fget else code)
+        if not inspect.isfunction(code):
             return {}
-        found = {name: function.__globals__.get(name) for name in names_in(function.__code__)}
+        names = names_in(code.__code__)
+        found = {name: code.__globals__[name] for name in names if name in code.__globals__}
+        for module in [v for v in found.values() if inspect.ismodule(v)]:
+            if module.__name__ in self.sources:  # as in `planning.sweep(...)`
+                found |= {name: vars(module)[name] for name in names if name in vars(module)}
         return {
             name: value
             for name, value in found.items()
-            if callable(value) and getattr(value, "__module__", None) in self.sources
+            if getattr(value, "__module__", None) in self.sources
+            or not (callable(value) or inspect.ismodule(value))
         }
 
 

@@ -15,6 +15,7 @@ from autograder.engine.suite.plugin import Suite
 from autograder.engine.suite.record import Variant
 from autograder.engine.suite.reference import live_mistake, recorded_mistake
 from autograder.engine.suite.session import Session
+from autograder.sandbox.call import Call
 
 MAX_NAMED = 2
 _MAX_COMBINATIONS = 24
@@ -168,10 +169,18 @@ class Diagnosis:
         others = (f for f in self.session.assignment.manifest.functions if f != evidence.function)
         if self.all_graded and not any(map(self.fails, others)):
             return called  # whichever it calls, they are right
+
+        def traced(call: Call) -> Result:
+            answer = self.student.probe(call, trace=True)
+            called.update(answer.ran if isinstance(answer, Returned) else ())
+            return answer
+
         first_of_each_check = {trial.check: trial for trial in reversed(evidence.failed)}
         for trial in first_of_each_check.values():
             result: Result | None = trial.failure
-            if result is None and trial.context.calls:
+            if result is None and trial.context.objects:
+                trial.error_with(traced, trial.context.reference)  # its objects are gone
+            elif result is None and trial.context.calls:
                 result = self.student.probe(trial.context.calls[-1][0], trace=True)
             if isinstance(result, Returned):
                 called.update(result.ran)

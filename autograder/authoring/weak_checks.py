@@ -1,5 +1,6 @@
 """Names the checks, and the parts of checks, that cannot do what their author meant."""
 
+import inspect
 from collections.abc import Iterator
 
 from autograder.authoring.idle_assertions import idle_lines
@@ -20,8 +21,9 @@ def weak_checks(grader: Grader, verdicts: list[Verdict]) -> list[str]:
     }
     on_the_board = {row.name for row in reference.rows if row.leaderboard}
     for check in grader.session.checks:
-        found = [] if check.layers[-1] in seen else list(idle_lines(grader.session, check))
-        seen.add(check.layers[-1])  # `again` repeats a check's text
+        written = inspect.unwrap(check.test)  # `again` repeats a check's text
+        found = [] if written in seen else list(idle_lines(grader.session, check))
+        seen.add(written)
         if (column := check.mark("leaderboard_column")) and check.name not in on_the_board:
             found.append(
                 f"never sets the leaderboard's column {column!r}. Call set_leaderboard_value in it"

@@ -20,7 +20,7 @@ class Agent:
         for step in steps:
             self.update(*step)
             tables.append(np.array(self.Q, dtype=float))
-        return tables
+        return np.array(tables)
 
 
 class PriorityQueue:

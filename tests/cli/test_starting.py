@@ -146,8 +146,10 @@ def test_an_assignment_needs_no_hidden_suite(course, tmp_path):
 
 
 def test_the_walk_through_leads_to_a_verified_zip(tmp_path):
-    page = (ROOT / "docs/authoring.md").read_text("utf-8")
-    steps, reference = map(BLOCK.findall, page.split("\n## ", 2)[1:])
+    steps, checks, symptoms = (
+        BLOCK.findall((ROOT / f"docs/{page}.md").read_text("utf-8"))
+        for page in ("authoring", "checks", "symptoms")
+    )
     folder, own_lines, output = tmp_path, 0, ""
     for file, language, text in steps:
         if language != "sh":
@@ -167,7 +169,7 @@ def test_the_walk_through_leads_to_a_verified_zip(tmp_path):
     assert "is sound" in output
     with zipfile.ZipFile(folder / "autograder.zip") as archive:
         assert b"def median" in archive.read("course/solution/stats/answers.py")
-    for file, _, text in reference:  # the later examples work on top of it
+    for file, _, text in checks + symptoms:  # the later examples work on top of it
         (folder / file).write_text(text, "utf-8")
     assert grade("regen", "--update", cwd=folder).status == 0
     assert grade("local", "solution", "--html", "page.html", cwd=folder).status == 0

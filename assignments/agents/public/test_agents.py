@@ -9,9 +9,9 @@ N_ACTIONS = 2
 def expect_same_course(mine, theirs, steps):
     """Compares Q after each step, so that the first wrong one is shown."""
     got, expected = mine.learn_from(steps), theirs.learn_from(steps)
-    got = as_array(got, (len(steps), *expected[0].shape), "Q after each step")
-    for number, step in enumerate(steps):
-        expect_close(got[number], expected[number], f"After step {number}, update{step}, Q")
+    got = as_array(got, expected.shape, "Q after each step")
+    for n, step in enumerate(steps):
+        expect_close(got[n], expected[n], f"After step {n + 1}, update{step}, Q")
 
 
 def with_model(who, gamma, Q, model):

@@ -270,4 +270,5 @@ class Solutions:
 
 def names_in(code: CodeType) -> list[str]:
     nested = [name for c in code.co_consts if isinstance(c, CodeType) for name in names_in(c)]
-    return [*code.co_names, *nested]
+    scripts = [c for c in code.co_consts if isinstance(c, str) and c.endswith(".py")]
+    return [*code.co_names, *nested, *scripts]

@@ -139,7 +139,7 @@ class ClassGrader:
         problems = [printable(problem) for problem in reading.submission.problems.values()]
         marks = class_summary.marks_of(report, problems)
         marks.empty, marks.unreadable = reading.empty, reading.damaged
-        required = self.grader.assignment.manifest.files
+        required = [f for f, names in self.grader.assignment.manifest.files.items() if names]
         marks.nothing_graded = marks.empty or len(problems) >= len(required)
         return _summary(report, marks) | {
             "key": None if report.has_fault else self._key(reading),  # a fault is tried again

@@ -7,7 +7,7 @@ from functools import partial
 
 from autograder.authoring.do_nothing import ANSWERS, do_nothing
 from autograder.authoring.stubs import make_stubs
-from autograder.course.layout import Phase
+from autograder.course.layout import MANIFEST, Assignment, Phase
 from autograder.engine.grader import Grader
 from autograder.engine.report import Report, Row, total
 from autograder.engine.submission.submission import Submission
@@ -107,7 +107,8 @@ def _right(
     verdict = _verdict(group, name, report)
     verdict.rows = _bare(report)
     for row in [row for row in report.rows if not row.passed][:1]:
-        verdict.miss(" ".join([f"fails {row.name}: {_why(row)}", *report.notes[:1]]), row.phase)
+        problem = " ".join([f"fails {row.name}: {_why(row)}", *report.notes[:1]])
+        verdict.miss(problem + _what_to_provide(grader.assignment, problem), row.phase)
     limit = grader.assignment.manifest.limits.cpu_seconds
     if report.slowest_call > TIME_SHARE * limit:
         # One slow reading may be the machine's doing.
@@ -118,6 +119,14 @@ def _right(
                 "Use smaller cases, or raise limits.cpu_seconds"
             )
     return verdict
+
+
+def _what_to_provide(assignment: Assignment, problem: str) -> str:
+    """The solution finds a file beside it that a submission does not."""
+    given = {*assignment.manifest.provided, *assignment.manifest.files}
+    names = sorted({path.name for path in assignment.solution.iterdir()} - given)
+    wanted = [name for name in names if re.search(rf"['/]{re.escape(name)}['/]", problem)]
+    return f". Add {wanted[0]} to `provided` in {MANIFEST}" if wanted else ""
 
 
 def check_do_nothing(grader: Grader, name: str) -> Verdict:

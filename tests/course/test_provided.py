@@ -8,8 +8,10 @@ from miniature import HEADER
 from small_class import write_files
 
 from autograder.authoring.handout import handout
+from autograder.authoring.pins import distributions
 from autograder.authoring.regen import regenerate
 from autograder.authoring.stubs import make_stubs
+from autograder.authoring.verify import check_reference
 from autograder.course.layout import load_assignment
 from autograder.engine.grader import with_grader
 from autograder.engine.submission.submission import read_submission
@@ -134,3 +136,15 @@ def test_a_change_of_data_reaches_the_record_and_the_students_folder(courses, tm
 def test_a_slip_is_refused_with_its_remedy(tmp_path, old, new, changes, words):
     with pytest.raises(CourseError, match=words):
         make_stubs(course_in(tmp_path, MANIFEST.replace(old, new), **changes))
+
+
+def test_data_that_only_the_solution_finds_is_named(tmp_path):
+    assignment = course_in(tmp_path, MANIFEST.replace(", blob.bin", ""))
+    regenerate(assignment, {}, no_progress, certify=False)
+    [miss] = with_grader(assignment, check_reference, hidden=True).misses
+    assert "Add blob.bin to `provided`" in miss
+
+
+def test_a_submodule_permits_its_package(tmp_path):
+    packages = course_in(tmp_path, MANIFEST + "packages: [numpy.linalg]").manifest.packages
+    assert (packages, distributions(packages)) == (["numpy", "numpy.linalg"], ["numpy"])

@@ -58,7 +58,7 @@ class _Search:
         self.uses: set[Use] = set()
         singular = {word: word.removesuffix("s") for word in words}
         self._constructs = [_CONSTRUCTS[w] for w in singular.values() if w in _CONSTRUCTS]
-        self._names = [word for word in words if singular[word] not in _CONSTRUCTS]
+        self._names = [word for word in words if word not in _CONSTRUCTS]
         self._seen: set[ast.AST | Binding] = set()
         self._running: list[ast.AST] = []  # the functions whose use led here
         self._owners: set[ast.AST] = set()  # of attributes: `f.calls` does not call f

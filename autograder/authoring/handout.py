@@ -40,6 +40,18 @@ _PYTHON_VERSION = """
 
 Gradescope runs your code on Python {0}. If yours is newer, use nothing that {0} lacks.
 """
+_INSTALLING = b"""
+## Installing
+
+With Python 3.10 or newer, in the folder that holds `student/`:
+
+```sh
+python3 -m venv .venv         # on Windows: py -m venv .venv
+source .venv/bin/activate     # on Windows: .venv\\Scripts\\activate
+pip install .
+grade local
+```
+"""
 _WRITTEN_BY_HAND = (".py", ".md", ".txt", ".html", ".yaml")
 _TELLING_LINE = 30  # characters; a shorter line could be anyone's
 _TELLING_SEED = 12  # digits
@@ -56,7 +68,9 @@ def handout(assignment: Assignment, output: Path, notebook: bool = False) -> lis
     public = archive.suite_files(assignment, ["public"], inside)
     own = archive.code_and_data(public)
     version = _PYTHON_VERSION.format(assignment.manifest.python_version)
-    own["README.md"] = own[f"{inside}/README.md"] = text.read_bytes() + version.encode()
+    readme = text.read_bytes()
+    readme += _INSTALLING * (b"pip install" not in readme) + version.encode()
+    own["README.md"] = own[f"{inside}/README.md"] = readme
     own[f"{inside}/{MANIFEST}"] = _public_manifest(assignment)
     own |= {f"student/{assignment.name}/{file}": stub.encode() for file, stub in stubs.items()}
     provided = provided_files(assignment)

@@ -82,7 +82,7 @@ def _report_changes(assignment: "Assignment", outcome: "Regenerated") -> None:
         what = f"{changed} of {cases} cases are new" if changed else "the same cases, recorded anew"
         console.say(f"Wrote {os.path.relpath(assignment.record(phase))}: {what}.")
     for path in outcome.stubs:
-        console.say(f"Wrote the stub {os.path.relpath(path)}.")
+        console.say(f"Wrote {os.path.relpath(path)}.")
     for path in outcome.kept_work:
         console.say(
             f"Left {os.path.relpath(path)} alone: it is not a stub, so someone has worked in it. "

@@ -172,11 +172,13 @@ def test_one_function_of_the_solution_among_the_public_files_is_refused(course):
         hand_out(load_assignment("mdp", course), course / "h.zip")
 
 
-def test_the_handout_states_pythons_version(small, tmp_path):
+def test_the_handout_says_how_to_install_and_states_pythons_version(small, tmp_path):
     (small.folder / "README.md").write_text("# One\n\n## Hidden tests\n\nThere are some.")
     hand_out(on_python(small, "3.10"), tmp_path / "h.zip")
     zipfile.ZipFile(tmp_path / "h.zip").extractall(tmp_path)
-    assert "runs your code on Python 3.10." in (tmp_path / "one/README.md").read_text()
+    readme = (tmp_path / "one/README.md").read_text()
+    assert "runs your code on Python 3.10." in readme
+    assert readme.count("pip install .") == 1
     is_newer = sys.version_info[:2] > (3, 10)
     assert (
         "Gradescope runs Python 3.10" in grade("local", cwd=tmp_path / "one").output

@@ -58,6 +58,7 @@ class Finding:
     calls_wrong: list[str] = field(default_factory=list)  # failing functions that it calls
     inherited: bool = False  # their mistakes explain all its answers
     keeps_state: bool = False
+    lines: list[Frame] = field(default_factory=list)  # where one small edit would help
 
 
 @dataclass
@@ -90,6 +91,10 @@ class Row:
     @property
     def mistakes(self) -> list[str]:
         return list(self.finding.mistakes) if self.finding else []
+
+    @property
+    def lines(self) -> list[Frame]:
+        return self.finding.lines if self.finding else []
 
 
 @dataclass

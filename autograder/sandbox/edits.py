@@ -4,6 +4,7 @@ import ast
 import copy
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -77,13 +78,11 @@ def mutants_of(module: str, source: str, *more: Changes) -> Iterator[Mutant]:
     lines = [line.encode() for line in source.split("\n")]  # a node's columns count bytes
     seen = set()
     for name, function in _functions(ast.parse(source).body):
-        body = function.body[1:] if ast.get_docstring(function) else function.body
-        nodes: list[Any] = [n for part in [*function.args.defaults, *body] for n in ast.walk(part)]
-        indices = sorted(
-            {index.id for node in nodes for index in _indices(node) if isinstance(index, ast.Name)}
-        )
+        nodes: list[Any] = [n for part in function.args.defaults for n in ast.walk(part)]
+        nodes += nodes_of(function)
+        usual = usual_changes(nodes)
         for node in nodes:
-            for changed in chain(_changes(node, indices), *(changes(node) for changes in more)):
+            for changed in chain(usual(node), *(changes(node) for changes in more)):
                 first, last = node.lineno - 1, node.end_lineno
                 head, tail = lines[first][: node.col_offset], lines[last - 1][node.end_col_offset :]
                 after = head + _text(changed).encode() + tail
@@ -94,18 +93,29 @@ def mutants_of(module: str, source: str, *more: Changes) -> Iterator[Mutant]:
                     yield Mutant(module, name, node.lineno, before, after.decode(), whole)
 
 
+def nodes_of(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[Any]:
+    body = function.body[1:] if ast.get_docstring(function) else function.body
+    return [node for statement in body for node in ast.walk(statement)]
+
+
+def usual_changes(nodes: list[Any]) -> Changes:
+    """Those that suit both mutants and hints, for any of a function's `nodes`."""
+    names = {index.id for node in nodes for index in indices(node) if isinstance(index, ast.Name)}
+    return partial(_changes, index_names=sorted(names))
+
+
 def _text(changed: ast.AST) -> str:
     binds_loosely = isinstance(changed, ast.BinOp | ast.BoolOp | ast.IfExp)
     return f"({ast.unparse(changed)})" if binds_loosely else ast.unparse(changed)
 
 
-def _with(node: ast.AST, **fields: Any) -> ast.AST:
+def altered(node: ast.AST, **fields: Any) -> Any:
     changed = copy.copy(node)
     vars(changed).update(fields)
     return changed
 
 
-def _indices(node: ast.AST) -> list[ast.expr]:
+def indices(node: ast.AST) -> list[ast.expr]:
     if not isinstance(node, ast.Subscript):
         return []
     return node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
@@ -116,19 +126,19 @@ def _changes(node: ast.AST, index_names: list[str]) -> Iterator[ast.AST]:
         yield ast.Pass()
     match node:
         case ast.BinOp(left, operator, right):
-            yield from (_with(node, op=other()) for other in _OPERATORS.get(type(operator), []))
+            yield from (altered(node, op=other()) for other in _OPERATORS.get(type(operator), []))
             yield from (left, right)
         case ast.BoolOp(operator, values):
-            yield from (_with(node, op=other()) for other in _OPERATORS[type(operator)])
+            yield from (altered(node, op=other()) for other in _OPERATORS[type(operator)])
             yield from values
         case ast.AugAssign(_, operator):
-            yield from (_with(node, op=other()) for other in _OPERATORS.get(type(operator), []))
+            yield from (altered(node, op=other()) for other in _OPERATORS.get(type(operator), []))
         case ast.Compare(_, [operator]):
-            yield from (_with(node, ops=[other()]) for other in _OPERATORS.get(type(operator), []))
+            yield from (altered(node, ops=[other()]) for other in _OPERATORS.get(type(operator), []))
         case ast.UnaryOp(_, operand):
             yield operand
         case ast.IfExp(_, body, otherwise):
-            yield from (body, otherwise, _with(node, body=otherwise, orelse=body))
+            yield from (body, otherwise, altered(node, body=otherwise, orelse=body))
         case ast.Constant(bool(value)):
             yield ast.Constant(not value)
         case ast.Constant(int(value)):
@@ -139,9 +149,9 @@ def _changes(node: ast.AST, index_names: list[str]) -> Iterator[ast.AST]:
                 ast.Constant, [value + 1, *([value * 2, value**0.25] if 0 < value < 1 else [])]
             )
         case ast.Attribute(_, name) if name in _NEIGHBOURS:
-            yield from (_with(node, attr=other) for other in _NEIGHBOURS[name])
+            yield from (altered(node, attr=other) for other in _NEIGHBOURS[name])
         case ast.Name(name) if name in ("max", "min", "any", "all"):
-            yield ast.Name(_NEIGHBOURS[name][0])
+            yield ast.Name(_NEIGHBOURS[name][0], ast.Load())
         case ast.Call(ast.Attribute(_, "abs") | ast.Name("abs"), [argument]):
             yield argument
         case ast.Subscript():
@@ -149,11 +159,11 @@ def _changes(node: ast.AST, index_names: list[str]) -> Iterator[ast.AST]:
 
 
 def _index_changes(node: ast.Subscript, names: list[str]) -> Iterator[ast.AST]:
-    indices = _indices(node)
-    choices = [indices[::-1]] if len(indices) > 1 else []
-    for position, index in enumerate(indices):
+    old = indices(node)
+    choices = [old[::-1]] if len(old) > 1 else []
+    for position, index in enumerate(old):
         if isinstance(index, ast.Name):
-            others = [ast.Constant(0), *(ast.Name(name) for name in names if name != index.id)]
-            choices += [[*indices[:position], other, *indices[position + 1 :]] for other in others]
+            others = [ast.Constant(0), *(ast.Name(n, ast.Load()) for n in names if n != index.id)]
+            choices += [[*old[:position], other, *old[position + 1 :]] for other in others]
     for choice in choices:
-        yield _with(node, slice=ast.Tuple(choice) if len(choice) > 1 else choice[0])
+        yield altered(node, slice=ast.Tuple(choice, ast.Load()) if len(choice) > 1 else choice[0])

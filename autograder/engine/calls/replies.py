@@ -77,7 +77,7 @@ def from_reply(reply: Any, call: Call, limits: Limits, seconds: float) -> Result
             called = tuple(name for name in ran if isinstance(name, str))
             return Returned(value, logs, prints[:2100], called)
         case ["failed" | "raised" as kind, what, *_, str(text), list(stack), str(prints)]:
-            frames = [frame for frame in map(_frame, stack[-10:]) if frame]
+            frames = [frame for frame in map(frame_of, stack[-10:]) if frame]
             text, prints = printable(text[:1000]), printable(prints[:2100])
         case _:
             return None
@@ -108,7 +108,7 @@ def _fits(call: Call, value: Any) -> bool:
     return not call.observed or kinds[1:] == (tuple, dict, str)
 
 
-def _frame(entry: Any) -> Frame | None:
+def frame_of(entry: Any) -> Frame | None:
     match entry:
         case [str(file), int(line), str(function), str(code)]:
             return Frame(

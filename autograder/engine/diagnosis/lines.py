@@ -1,0 +1,299 @@
+"""Points at the line: tries small edits of a failing function until its public checks pass.
+
+The work is counted in tries and steps, never timed, so that load does not change what is found.
+"""
+
+import contextlib
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from autograder.engine.calls import replies
+from autograder.engine.calls.result import Answerer, Result, Returned, Stopped, ends_worker
+from autograder.engine.calls.student import Student
+from autograder.engine.diagnosis.diagnosis import MAX_NAMED
+from autograder.engine.diagnosis.evidence import Evidence
+from autograder.engine.grader import Grader
+from autograder.engine.report import Finding, Frame, Report
+from autograder.engine.scoring import Trial
+from autograder.engine.submission.submission import Submission
+from autograder.engine.suite.check import Check
+from autograder.engine.suite.record import Variant
+from autograder.engine.suite.reference import recorded_mistake
+from autograder.engine.suite.session import Session
+from autograder.errors import UsageError
+from autograder.sandbox import patching
+from autograder.sandbox.call import Call
+from autograder.sandbox.client import OutOfTime, WorkerFault
+from autograder.sandbox.objects import GET
+
+MAX_LINES = 3
+# Work is counted in steps. One is a block of the submission's code entered: about 2 µs.
+BUDGET = 1_200_000
+_PER_MESSAGE, _PER_EDIT, _PER_JUDGING, _PER_ITEM = 80, 120, 40, 400
+_FIRST_ALLOWANCE = 3000  # for an edit's first case, unless the unedited code takes longer
+_CONFIRMING = 1_500_000  # for all of a function's checks, with an edit that has passed so far
+_CALL_SECONDS = 1.0  # a backstop for what takes long in a single step, as 9 ** 9 ** 9 does
+_MAX_LOST_WORKERS = 2
+_MAX_WITNESSES = 6
+_OUTCOMES = ("wrong", "error", "timeout")
+_NOT_ASKED = Stopped("crashed", "")
+
+
+class _GiveUp(Exception):
+    """The worker does not answer as ours would."""
+
+
+def point_at_lines(
+    grader: Grader,
+    submission: Submission,
+    report: Report,
+    trusted: bool,
+    secrets: Iterable[Path] = (),
+    deadline: float = math.inf,
+    cancelled: Callable[[], bool] = lambda: False,
+) -> None:
+    """Adds lines to the findings of the report's public rows, and changes no score."""
+    functions = unexplained(report) if grader.assignment.manifest.hints else []
+    student, left = grader.student_for(submission, trusted, secrets, deadline, cancelled), BUDGET
+    # A hint is never worth a failed run, and an edit may provoke a call that no record holds.
+    with contextlib.closing(student), contextlib.suppress(OutOfTime, WorkerFault):
+        for position, function in enumerate(functions):
+            search = _Search(grader.session, student, function, left / (len(functions) - position))
+            with contextlib.suppress(_GiveUp, UsageError):
+                lines, mistakes = search.run()
+                for row in report.by_function()[function]:
+                    if row.phase == "public" and row.finding:
+                        # A copy, since the hidden suite's diagnosis reads the original.
+                        row.finding = replace(row.finding, lines=lines, mistakes=mistakes)
+            left = max(left - search.spent, BUDGET // 10)
+
+
+def unexplained(report: Report) -> list[str]:
+    """The functions that fail a public check, for no known reason."""
+    rows = (row for row in report.rows if row.phase == "public" and row.outcome in _OUTCOMES)
+    found = (row.function for row in rows if row.finding == Finding())
+    return [function for function in dict.fromkeys(found) if not function.endswith(".py")]
+
+
+def _failed(trial: Trial) -> bool:
+    return trial.outcome != "passed"
+
+
+class _Search:
+    def __init__(self, session: Session[Any], student: Student, function: str, budget: float):
+        self.session, self.student, self.function, self.budget = session, student, function, budget
+        self.suite = session.suites["public"]
+        self.spent, self.lost_workers = 0, 0
+        self.checks = self._checks_of([function])
+        self.edited: list[str] = []  # the functions
+        self.witnesses: list[Trial] = []  # failing cases, which turn most edits down cheaply
+        self.allowance = _FIRST_ALLOWANCE
+        self.has_worker = False
+
+    def _checks_of(self, functions: list[str]) -> list[Check]:
+        public = (check for check in self.session.checks if check.phase == "public")
+        return [c for c in public if c.function in functions and not c.mark("time_budget")]
+
+    def run(self) -> tuple[list[Frame], dict[str, str]]:
+        """The lines, and any known mistakes that remain once one of them is mended."""
+        reached = self._survey()
+        ran = [name for name in self._list(patching.functions_in, reached) if isinstance(name, str)]
+        graded = self.session.assignment.manifest.functions
+        # What another function's checks have accepted is not put in doubt.
+        callees = [name for name in ran if name in graded and name != self.function]
+        self.edited = sorted(set(ran) - set(callees), key=lambda n: (n != self.function, n))
+        if not self.witnesses:
+            return [], {}
+        edits = self._list(patching.list_edits, self.edited)
+        lines: dict[Frame, None] = {}
+        slow, wrong = [], []
+        for number, edit in enumerate(edits):
+            if self.spent > self.budget or len(lines) > MAX_LINES:
+                break
+            if (line := self._line(edit)) in lines:
+                continue
+            verdict = self._screen(number, self.allowance)
+            slow += [number] * (verdict == "slow")
+            wrong += [number] * (verdict == "wrong" and not edit[-1])
+            if verdict == "passed" and self._mends(number, line, reached, callees):
+                lines[line] = None
+        for number in slow:  # the right code may well take longer than the wrong code did
+            if self.spent < self.budget and not lines:
+                line, verdict = self._line(edits[number]), self._screen(number, 20 * self.allowance)
+                if verdict == "passed" and self._mends(number, line, reached, callees):
+                    lines[line] = None
+        mistakes: dict[str, str] = {}
+        if not lines:
+            left = self._leaving_mistakes(wrong)
+            lines = {self._line(edits[number]): None for number in left}
+            ids = sorted(set(left.values()))
+            mistakes = {id: self.suite.record.message(id) or "" for id in ids}
+        is_clear = len(lines) <= MAX_LINES and len(mistakes) <= MAX_NAMED
+        return (sorted(lines), mistakes) if is_clear else ([], {})
+
+    def _line(self, edit: Any) -> Frame:
+        if not (isinstance(edit, tuple) and (frame := replies.frame_of(edit[:-1]))):
+            raise _GiveUp
+        return frame
+
+    def _survey(self) -> list[str]:
+        """Runs the code as it is, for its cheapest failing cases and the blocks that they reach."""
+        costs: dict[Trial, int] = {}
+        self._use(None, allowed := _CONFIRMING // 20)
+
+        def note(trial: Trial) -> bool:
+            steps = self._steps()
+            self._use(None, allowed)
+            if _failed(trial):
+                costs[trial] = steps + _PER_MESSAGE * len(trial.context.calls)
+            return steps > allowed or len(costs) >= _MAX_WITNESSES * 4 or is_late()
+
+        def is_late() -> bool:
+            return bool(costs) and self.spent > self.budget / 8
+
+        for check in self.checks:
+            if not is_late():
+                self._run(check, note)
+        self.witnesses = sorted(costs, key=costs.__getitem__)[:_MAX_WITNESSES]
+        finished = [costs[trial] for trial in self.witnesses[:1] if costs[trial] < allowed]
+        self.allowance += 2 * sum(finished)
+        return self._list(patching.blocks_reached)
+
+    def _screen(self, number: int, allowance: int) -> str:
+        """How the edit does on the witnesses: passed, wrong, error or slow."""
+        for position, witness in enumerate(self.witnesses):
+            allowed = allowance * (10 if position else 1)
+            if not self._use(number, allowed):
+                return "error"
+            error = self._rerun(witness)
+            if self._steps() > allowed:
+                return "slow"
+            if error:
+                return "wrong" if isinstance(error, AssertionError) else "error"
+        return "passed"
+
+    def _rerun(self, witness: Trial, heard: list[Result] | None = None) -> BaseException | None:
+        def student(call: Call) -> Result:
+            (heard if heard is not None else []).append(result := self._answer(call))
+            return result
+
+        if witness.run:
+            self.spent += _PER_JUDGING
+            return witness.error_with(student, self.suite.reference)
+        failed = next(filter(_failed, self._run(witness.check, _failed)), None)
+        return failed and (failed.error or AssertionError())
+
+    def _mends(self, number: int, line: Frame, reached: list[str], callees: list[str]) -> bool:
+        """An edit must not pass by putting code out of reach, as one that blunts a guard does."""
+        others = self._checks_of(callees) if line.function != self.function else []
+        before = self.spent
+        self._use(number, _CONFIRMING)
+        trials = (trial for check in self.checks + others for trial in self._run(check, _failed))
+        failed = next(filter(_failed, trials), None)
+        if self._steps() <= _CONFIRMING and failed and failed.check in self.checks:
+            self.witnesses.insert(1, failed)
+        if failed or not set(reached) <= set(self._list(patching.blocks_reached)):
+            return False
+        self.spent = min(self.spent, before + int(self.budget / 4))  # leaves room for rival lines
+        return True
+
+    def _leaving_mistakes(self, numbers: list[int]) -> dict[int, str]:
+        """Those edits after which the function answers exactly as one known mistake does."""
+        record = self.suite.record
+        known = {v: recorded_mistake(record, self.function, v) for v in record.variants(self.function)}
+        witnesses = [witness for witness in self.witnesses if witness.run]
+        fitting: dict[tuple[int, str], set[Variant]] = {}  # many edits give the same answer
+
+        def fit(position: int, number: int | None) -> set[Variant]:
+            self._use(number, 10 * self.allowance)
+            error = self._rerun(witness := witnesses[position], heard := list[Result]())
+            self._steps()
+            if error is None or not isinstance(error, AssertionError):
+                return set() if error else set(known)
+            if (key := (position, str(error))) not in fitting:
+                self.spent += _PER_JUDGING * len(known)
+                fitting[key] = {
+                    v for v in known if not witness.error_with(_repeating(heard), known[v])
+                }
+            return fitting[key]
+
+        if not (known and witnesses):
+            return {}
+        order = sorted(range(len(witnesses)), key=lambda position: bool(fit(position, None)))
+        found: dict[int, str] = {}
+        for number in numbers:
+            variants = set(known)
+            for position in order:
+                if variants:
+                    variants &= fit(position, number) if self.spent < 1.5 * self.budget else set()
+            variants = {variant for variant in variants if variant.id not in found.values()}
+            if variants and len(ids := self._explaining(number, variants, known)) == 1:
+                found[number] = ids.pop()
+        return found
+
+    def _explaining(
+        self, number: int, variants: set[Variant], known: dict[Variant, Answerer]
+    ) -> set[str]:
+        self._use(number, _CONFIRMING)
+        trials = [trial for check in self.checks for trial in self._run(check, lambda _: False)]
+        evidence = Evidence(self.function, trials, self._answer, lambda *_: {})
+        if self._steps() > _CONFIRMING or any(t.outcome != "wrong" for t in evidence.failed):
+            return set()
+        return {v.id for v in variants if evidence.left_over(known[v]) == frozenset()}
+
+    def _run(self, check: Check, until: Callable[[Trial], bool]) -> list[Trial]:
+        trials = self.session.run(check, self._answer, self.suite.reference, until)
+        self.spent += _PER_ITEM * len(check.items) + _PER_JUDGING * len(trials)
+        return trials
+
+    def _answer(self, call: Call) -> Result:
+        if not self.has_worker:
+            return _NOT_ASKED
+        self.spent += _PER_MESSAGE
+        result = self.student(call)
+        self.has_worker = not ends_worker(result)
+        return result
+
+    def _use(self, number: int | None, steps: int) -> bool:
+        if not self.has_worker:
+            self._start_worker()
+        self.student.start_check(max(_CALL_SECONDS, steps * 1e-5))
+        self.spent += _PER_EDIT
+        return self._ours(patching.use, number, steps) is True
+
+    def _start_worker(self) -> None:
+        if self.lost_workers > _MAX_LOST_WORKERS:
+            raise _GiveUp
+        self.lost_workers, self.has_worker = self.lost_workers + 1, True
+        self.student.start_function(self.function, alone=True)
+        self.student.start_check()
+        self._answer(Call(GET, (self.function.partition(".")[0],)))  # which loads its file
+        self._ours(patching.list_edits, self.edited)
+
+    def _steps(self) -> int:
+        """Since `_use`."""
+        steps = self._ours(patching.steps_taken) if self.has_worker else 0
+        if type(steps) is not int or steps < 0:
+            raise _GiveUp
+        self.spent += steps
+        return steps
+
+    def _list(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
+        found = self._ours(function, *arguments)
+        if type(found) is not list or not all(type(each) in (str, tuple) for each in found):
+            raise _GiveUp
+        return found
+
+    def _ours(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        result = self._answer(Call(".__call__", (function, *arguments)))
+        if not isinstance(result, Returned):
+            raise _GiveUp
+        return result.value
+
+
+def _repeating(results: list[Result]) -> Answerer:
+    remaining = iter(results)
+    return lambda _: next(remaining, _NOT_ASKED)

@@ -65,6 +65,7 @@ class Grader:
         deadline: float = math.inf,
         cancelled: Callable[[], bool] = lambda: False,
         progress: Callable[[Report], None] | None = None,
+        before_hidden: Callable[[Report], None] = lambda _: None,
     ) -> Report:
         """Grades the functions in `only`, or all.
 
@@ -91,6 +92,8 @@ class Grader:
 
         try:
             for phase in self.session.phases:
+                if phase == "hidden":
+                    before_hidden(report)
                 run = _SuiteRun(self.session, phase, student, rows, is_over)
                 for function in dict.fromkeys(c.function for c in rows if c.phase == phase):
                     trials = run.trials_of(function)

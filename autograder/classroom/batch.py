@@ -44,6 +44,7 @@ class Batch:
     drop: list[str] = field(default_factory=list)
     jobs: int | None = None
     trusted: bool = False
+    hints: bool = False
 
     def run(
         self, say: Callable[[str], None], progress: Callable[[], AbstractContextManager[Progress]]
@@ -126,7 +127,7 @@ class Batch:
         exports = [self.export, *filter(os.path.exists, earlier)]
 
         def grade(grader: Grader) -> ClassResults:
-            work = ClassGrader(grader, rubric, exports, folder, grants, self.trusted)
+            work = ClassGrader(grader, rubric, exports, folder, grants, self.trusted, self.hints)
             with progress() as advance:
                 graded = work.run(entries, advance, self.jobs)
             standings, reused = [g.standing for g in graded], sum(g.reused for g in graded)

@@ -29,6 +29,8 @@ def check(assignment: str | None = None, *functions: str) -> None:
 def _grade(name: str | None, functions: tuple[str, ...], shell: Any) -> "Report":
     from autograder.cli.work import Work
     from autograder.course.layout import load_assignment
+    from autograder.course.versions import python_note
+    from autograder.engine.diagnosis.lines import point_at_lines
     from autograder.engine.figures import draw_figures
     from autograder.engine.grader import Grader, with_grader
     from autograder.engine.submission.submission import submission_of_cells
@@ -42,9 +44,11 @@ def _grade(name: str | None, functions: tuple[str, ...], shell: Any) -> "Report"
 
     def grade(grader: Grader) -> "Report":
         report = grader.grade(submission, only=functions, trusted=True)
+        point_at_lines(grader, submission, report, True)
         report.figures = draw_figures(grader, submission, report, True)
         # The history keeps a failed cell for ever, and the kernel has already shown its error.
         report.notes = [note for note in report.notes if not note.startswith("cell [")]
+        report.notes += filter(None, [python_note(assignment.manifest)])
         report.rerun_call = f'check("{assignment.name}", "{{function}}")'
         return report
 

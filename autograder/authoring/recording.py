@@ -1,11 +1,13 @@
 """Writes a suite's record: runs its checks on the reference, and keeps what they ask."""
 
+import ast
 import time
 from collections.abc import Iterator
 from typing import Any
 
 from autograder.authoring.draw_cases import recipes_fingerprint
 from autograder.authoring.stubs import student_files
+from autograder.authoring.stubs import make_stubs
 from autograder.course.layout import Assignment, Phase
 from autograder.course.provided import as_saved_anywhere
 from autograder.engine.calls.budgets import pace
@@ -25,6 +27,7 @@ from autograder.files import digest, write_atomically
 from autograder.parallel import Progress, run_all
 from autograder.sandbox.call import Call
 from autograder.sandbox.codecs import state_of
+from autograder.sandbox.unfinished import sizes
 
 Answers = dict[str, tuple[Call, Returned | Raised]]  # by the call's key
 Asked = dict[str, Answers]  # by function
@@ -60,6 +63,8 @@ def write_record(
         about["stubs"] = {
             f: digest(as_saved_anywhere(c)) for f, c in student_files(assignment).items()
         }
+        if given := _given_statements(make_stubs(assignment)):
+            about["given"] = given
     lines = [line("about", name, value) for name, value in about.items()]
     lines += [line("case", name, case.frozen()) for name, found in cases.items() for case in found]
     write_atomically(assignment.record(phase), "".join(lines))
@@ -70,6 +75,16 @@ def write_record(
     if phase == "public":
         lines += _mistake_lines(Solutions(assignment), asked, progress)
     write_atomically(assignment.record(phase), "".join(lines))
+
+
+def _given_statements(stubs: dict[str, str]) -> dict[str, int]:
+    """Of each stub that comes with some of its code, so that it still counts as untouched."""
+    given: dict[str, int] = {}
+    for file in (file for file in stubs if file.endswith(".py")):
+        for function, size in sizes(ast.parse(stubs[file])):
+            if size and "raise NotImplementedError" in ast.unparse(function):
+                given[function.name] = max(size, given.get(function.name, 0))
+    return given
 
 
 def calls_asked(assignment: Assignment, phase: Phase) -> tuple[Asked, Facts]:

@@ -22,6 +22,7 @@ from autograder.classroom import gradescope_rules
 from autograder.classroom.gradescope_metadata import read_metadata
 from autograder.course.layout import load_assignment
 from autograder.engine.calls.loading import Unconfined
+from autograder.engine.diagnosis.lines import point_at_lines
 from autograder.engine.grader import Grader, with_grader
 from autograder.engine.report import Failure, Report, Row
 from autograder.engine.submission.submission import read_submission
@@ -44,7 +45,7 @@ _OPEN_TO_ALL = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock", "/va
 class Run:
     def __init__(self, home: Path) -> None:
         self.home, self.results = home, home / "results" / "results.json"
-        self.deadline, self.hard_stop = _deadlines()
+        self.deadline, self.hard_stop, self.hint_seconds = _deadlines()
         self.assignment = load_assignment(course=home / "source" / "course")
         self.metadata = read_metadata(home / "submission_metadata.json")
         self.report: Report | None = None
@@ -81,11 +82,20 @@ class Run:
             for path in self.home.iterdir()
             if path.name in _PLATFORM_SECRETS or not (path.name in _PYTHON or path.is_symlink())
         ]
+
+        def add_lines(report: Report) -> None:
+            """Before any hidden case is sent, and in time that the checks get back."""
+            started = time.monotonic()
+            point_at_lines(grader, submission, report, False, secrets, started + self.hint_seconds)
+            self.deadline += time.monotonic() - started
+
         with _file_modes(secrets):
             return grader.grade(
                 submission,
                 secrets=secrets,
-                deadline=self.deadline,
+                deadline=self.deadline + self.hint_seconds,
+                cancelled=lambda: time.monotonic() > self.deadline,
+                before_hidden=add_lines,
                 # Should this process be killed, the checks that are finished keep their points.
                 progress=lambda report: self.save(report, faulted=True),
             )
@@ -110,13 +120,13 @@ def _as_our_fault(row: Row) -> Row:
     return replace(row, outcome="fault", failure=Failure(OUR_FAULT)) if unreached else row
 
 
-def _deadlines() -> tuple[float, float]:
-    """When to stop calling the submission, and when to stop whatever is going on."""
+def _deadlines() -> tuple[float, float, float]:
+    """When to stop calling the submission, when to stop whatever goes on, and what hints get."""
     limit = float(PLATFORM_SECONDS)
     with contextlib.suppress(KeyError, ValueError):
         limit = given if 0 < (given := float(os.environ["TIMEOUT_SECONDS"])) < math.inf else limit
     margin = min(30.0, limit / 3)
-    return time.monotonic() + limit - margin, limit - 0.75 * margin
+    return time.monotonic() + limit - margin, limit - 0.5 * margin, margin / 3
 
 
 @contextlib.contextmanager

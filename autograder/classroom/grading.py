@@ -16,6 +16,7 @@ from autograder.classroom.output_folder import OutputFolder, Record, write_if_ch
 from autograder.classroom.remembered_sheets import Grants
 from autograder.classroom.standings import standing_of
 from autograder.course.layout import MANIFEST, PACKAGE, Assignment
+from autograder.engine.diagnosis.lines import point_at_lines
 from autograder.engine.grader import Grader
 from autograder.engine.report import Failure, Report, total
 from autograder.engine.text import printable
@@ -60,6 +61,7 @@ class ClassGrader:
     output: OutputFolder
     grants: Grants
     trusted: bool
+    hints: bool = False
 
     def run(self, entries: list[Entry], progress: Progress, processes: int | None) -> list[Graded]:
         return list(
@@ -90,7 +92,7 @@ class ClassGrader:
         assert entry.files
         reading = kept_files.read(entry.files, self.grader.assignment)
         copy = self.output.work_file(entry.name)
-        is_same = before.get("key") == self._key(reading)
+        is_same = before.get("key") == self._key(reading) and self._has_hints_wanted(before)
         record = before if is_same else self._record_of(reading)
         if not is_same and before.get("work") != reading.work:
             self._set_aside_version(entry, before, record)
@@ -108,7 +110,7 @@ class ClassGrader:
 
     def _from_copy(self, entry: Entry, before: Record) -> Record:
         """For one that is not in this run's export."""
-        if before["key"] and before.get("rubric") == self.rubric:
+        if before["key"] and before.get("rubric") == self.rubric and self._has_hints_wanted(before):
             return before
         copy = self.output.work_file(entry.name)
         if "rest" in before and copy.exists():
@@ -123,6 +125,9 @@ class ClassGrader:
             entry.doubts.append(f"It has not been graded by today's checks. {again}")
         return before
 
+    def _has_hints_wanted(self, record: Record) -> bool:
+        return bool(record.get("hints")) or not self.hints
+
     def _has_todays_points(self, record: Record) -> bool:
         points: dict[str, list[float]] = {}
         for test in record["results"]["tests"]:
@@ -135,7 +140,14 @@ class ClassGrader:
 
     def _record_of(self, reading: kept_files.Reading) -> Record:
         secrets = [*self.exports, self.output.path]
-        report = self.grader.grade(reading.submission, trusted=self.trusted, secrets=secrets)
+
+        def add_lines(report: Report) -> None:
+            if self.hints:
+                point_at_lines(self.grader, reading.submission, report, self.trusted, secrets)
+
+        report = self.grader.grade(
+            reading.submission, trusted=self.trusted, secrets=secrets, before_hidden=add_lines
+        )
         problems = [printable(problem) for problem in reading.submission.problems.values()]
         marks = class_summary.marks_of(report, problems)
         marks.empty, marks.unreadable = reading.empty, reading.damaged
@@ -144,6 +156,7 @@ class ClassGrader:
         return _summary(report, marks) | {
             "key": None if report.has_fault else self._key(reading),  # a fault is tried again
             "rubric": self.rubric,
+            "hints": self.hints,
             "work": reading.work,
             "rest": reading.rest,
         }

@@ -45,6 +45,10 @@ def batch(
         int | None,
         typer.Option("--jobs", "-j", metavar="N", min=1, help="At once. Default: one a core."),
     ] = None,
+    hints: Annotated[
+        bool,
+        typer.Option("--hints", help="Also point at the line, which takes seconds a submission."),
+    ] = False,
     trust: Trust = False,
     name: AssignmentName = None,
 ) -> None:
@@ -59,7 +63,7 @@ def batch(
 
     work = Batch(
         load_assignment(name), export, output, due=due, extensions=extensions, timezone=timezone,
-        adjust=adjust, drop=drop or [], jobs=jobs, trusted=trust,
+        adjust=adjust, drop=drop or [], jobs=jobs, trusted=trust, hints=hints,
     )  # fmt: skip
     try:
         results, written = work.run(console.say, console.progress_bar)

@@ -1,5 +1,6 @@
 """`grade local`."""
 
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -34,6 +35,7 @@ def local(
     name: AssignmentName = None,
 ) -> None:
     """Grade a submission on this computer."""
+    from autograder.cli.progress import LiveTable
     from autograder.cli.work import Work
     from autograder.course.layout import load_assignment
     from autograder.course.versions import python_note
@@ -46,13 +48,16 @@ def local(
     if watch:
         from autograder.cli.watch import keep_grading
 
-        if note:
-            console.say(note, "yellow")
         keep_grading(work, hidden)
 
     def grade(grader: Grader) -> "Report":
-        code = work.read()
-        report = work.grade(grader, code)
+        code, table = work.read(), LiveTable(work.blank_report(grader))
+        with closing(table):
+            report = work.grade(grader, code, progress=table.update, cancelled=table.tick)
+            if report.unexplained():
+                table.update(report, "Looking for the line...")
+                with suppress(KeyboardInterrupt):  # the report is ready without it
+                    work.add_lines(grader, code, report, cancelled=table.tick)
         try:
             work.save(grader, code, report)
         finally:

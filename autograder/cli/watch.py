@@ -12,13 +12,15 @@ from autograder.cli.saves import Saved, Saves
 from autograder.cli.screen import Screen
 from autograder.cli.work import Work
 from autograder.course.layout import load_assignment
+from autograder.course.versions import python_note
 from autograder.engine.grader import Grader, with_grader
 from autograder.engine.report import Report
 from autograder.engine.submission.submission import Submission
 from autograder.errors import UsageError
 from autograder.reporting import watch_view
 
-_PATIENCE_SECONDS = 0.2  # a slower run shows the function in focus ahead of the rest
+_PATIENCE_SECONDS = 0.03  # a slower run shows each function as it is known
+_PIPE_PATIENCE_SECONDS = 0.2  # through a pipe, only the one in focus is shown ahead of the rest
 
 
 class Superseded(Exception):
@@ -69,9 +71,16 @@ class Watcher:
         run = Run(self.saves, self.saved, self.screen, grader, self.in_focus)
         report = run.grade(submission)
         self.in_focus = row.function if (row := watch_view.in_focus(report)) else ""
-        self.screen.show(watch_view.view(report, f"Graded at {time.strftime('%H:%M:%S')}."))
-        self.saves.work.save(grader, submission, report)
+        work, finished = self.saves.work, f"Graded at {time.strftime('%H:%M:%S')}."
+        view = watch_view.view(report, finished, note=python_note(work.assignment.manifest))
+        self.screen.show(view)
         self.has_graded = True
+        work.add_lines(grader, submission, report, cancelled=run.is_superseded)
+        if run.superseded:
+            raise Superseded
+        if any(row.lines for row in report.rows):
+            self.screen.show(view)
+        work.save(grader, submission, report)
 
     def show_problem(self, text: str) -> None:
         self.screen.show(watch_view.message_view(f"{text}\n\n{watch_view.WAITING}"))
@@ -90,6 +99,7 @@ class Run:
         self.saves, self.saved, self.screen, self.grader = saves, saved, screen, grader
         self.work, self.first = saves.work, first
         self.preview_at = time.monotonic() + _PATIENCE_SECONDS
+        self.printed_at = time.monotonic() + _PIPE_PATIENCE_SECONDS
         self.superseded = self.previewed = False
         self.reports: dict[bool, Report] = {}  # of the function in focus alone, and of them all
 
@@ -108,17 +118,18 @@ class Run:
                 self.screen.show_in_passing(watch_view.view(self.so_far(), function=self.first))
         return self.reports[True]
 
-    def is_wanted(self, function: str) -> bool:
-        return not self.work.functions or function in self.work.functions
-
     def note(self, whole: bool, report: Report) -> None:
         self.reports[whole] = self.work.located(report)
-        self.tick()
+        if not self.tick() and time.monotonic() > self.preview_at:
+            self.screen.show_in_passing(watch_view.view(self.so_far(), function=self.first))
+
+    def is_superseded(self) -> bool:
+        self.superseded = self.superseded or self.saves.latest() != self.saved
+        return self.superseded
 
     def tick(self) -> bool:
         """Whether to give this run up."""
-        self.superseded = self.superseded or self.saves.latest() != self.saved
-        if not (self.superseded or self.previewed) and time.monotonic() > self.preview_at:
+        if not (self.is_superseded() or self.previewed) and time.monotonic() > self.printed_at:
             report = self.so_far()
             if watch_view.in_focus(report, self.first):
                 self.previewed = True
@@ -129,8 +140,7 @@ class Run:
         """Both reports as one, in which rows that are still to come have not run."""
         reports = list(self.reports.values())
         known = {row.name: row for report in reversed(reports) for row in report.rows}
-        checks = [check for check in self.grader.session.checks if self.is_wanted(check.function)]
-        rows = [known.get(check.name) or check.blank_row() for check in checks]
+        blank = self.work.blank_report(self.grader)
+        rows = [known.get(row.name, row) for row in blank.rows]
         notes = list(dict.fromkeys(note for report in reports for note in report.notes))
-        base = reports[0] if reports else Report(self.work.assignment.manifest.title, [])
-        return replace(base, rows=rows, notes=notes)
+        return replace(reports[0] if reports else blank, rows=rows, notes=notes)

@@ -59,13 +59,27 @@ class Work:
         options.setdefault("only", self.functions)
         return self.located(grader.grade(submission, trusted=self.trusted, **options))
 
+    def blank_report(self, grader: Grader) -> Report:
+        checks = [
+            c for c in grader.session.checks if c.function in (self.functions or [c.function])
+        ]
+        return Report(self.assignment.manifest.title, [check.blank_row() for check in checks])
+
+    def add_lines(
+        self, grader: Grader, submission: Submission, report: Report, **options: Any
+    ) -> None:
+        if report.unexplained():
+            from autograder.engine.diagnosis.lines import point_at_lines
+
+            point_at_lines(grader, submission, report, self.trusted, **options)
+
     def located(self, report: Report) -> Report:
         """The report, with its commands and paths as they are typed from the working folder."""
         files = report.files
         if self.path.is_dir():
             files = {function: _from_here(self.path / file) for function, file in files.items()}
         rerun = f"{report.rerun} {_quoted(self.given)}" if self.given else report.rerun
-        return replace(report, files=files, rerun=rerun)
+        return replace(report, files=files, rerun=rerun, work=str(self.given or ""))
 
     def save(self, grader: Grader, submission: Submission, report: Report) -> None:
         if self.json_file:

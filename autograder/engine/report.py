@@ -45,7 +45,15 @@ class Failure:
     arguments: dict[str, Any] = field(default_factory=dict)  # the case's
     staff_detail: str = ""
     call: str = ""  # the failing call as Python, given that `case` holds the arguments
-    picture: Figure | None = None  # of the first failing case that can be drawn
+    needs_replay: bool = False  # no such line would repeat it
+    size: int = 0  # of the case and the answer, to choose the smallest
+    picture: "Picture | None" = None  # of the smallest failing case that can be drawn
+
+
+class Picture(NamedTuple):
+    figure: Figure
+    case: str
+    inputs: list[str]
 
 
 @dataclass
@@ -108,6 +116,7 @@ class Report:
     guards: list[str] = field(default_factory=list)
     slowest_call: float = 0.0  # CPU seconds, at most
     rerun: str = "grade local"
+    work: str = ""  # the path that was graded, if it is not student/
     rerun_call: str = ""  # takes its place in a notebook: a template with {function}
     assignment_flag: str = ""
     figures: list[Figure] = field(default_factory=list)  # drawn only when a page is asked for
@@ -129,6 +138,12 @@ class Report:
         if self.rerun_call:
             return self.rerun_call.format(function=function)
         return f"{self.rerun} -q {function}{' --hidden' * hidden}{self.assignment_flag}"
+
+    def unexplained(self) -> list[str]:
+        """The functions that fail a public check, for no known reason."""
+        failing = [row for row in self.rows if row.outcome in ("wrong", "error", "timeout")]
+        rows = [row for row in failing if row.phase == "public" and row.finding == Finding()]
+        return [f for f in dict.fromkeys(row.function for row in rows) if not f.endswith(".py")]
 
     def by_function(self) -> dict[str, list[Row]]:
         functions: dict[str, list[Row]] = {}

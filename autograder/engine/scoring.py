@@ -9,21 +9,25 @@ from numbers import Real
 from typing import Any
 from unittest import SkipTest
 
-import numpy as np
 import pytest
 
+from autograder.engine.call_text import call_text, labelled, size_of
 from autograder.engine.calls.context import Context
-from autograder.engine.calls.result import Answerer, Raised, Stopped, ends_worker
+from autograder.engine.calls.replies import STUB_COMMENT
+from autograder.engine.calls.result import Answerer, Raised, Returned, Stopped, ends_worker
 from autograder.engine.calls.steps import steps_of
-from autograder.engine.pictures import Figure, figure_of
-from autograder.engine.report import Failure, Outcome, Row
+from autograder.engine.pictures import figure_of
+from autograder.engine.report import Failure, Outcome, Picture, Row
 from autograder.engine.suite.case import Case
 from autograder.engine.suite.check import Check
 from autograder.engine.suite.expect import NoAnswer, Wrong
+from autograder.engine.suite.reference import Reference
 from autograder.engine.text import brief, describe, printable
 from autograder.errors import UsageError
 from autograder.sandbox.call import Call
 from autograder.sandbox.client import OutOfTime, WorkerFault
+from autograder.sandbox.codecs import state_of
+from autograder.sandbox.unfinished import size_at
 
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+")  # which differs between runs
 FAULT = (
@@ -133,16 +137,44 @@ def fill_row(row: Row, check: Check, trials: list[Trial], probe: Answerer) -> No
     if not failed:
         row.outcome = "passed"
         return
+    unfinished = [trial for trial in failed if trial.outcome == "todo"]
+    if unfinished and not _met_a_stub(unfinished[0], probe):
+        for trial in unfinished:
+            trial.outcome = "error"
     first = next((trial for trial in failed if trial.outcome == "fault"), failed[0])
+    if first.outcome in ("wrong", "error"):  # after a timeout, later cases are not even tried
+        first = min((trial for trial in failed if trial.outcome == first.outcome), key=_size)
     row.outcome, row.failure = first.outcome, _failure(first, probe)
     margins = [trial.error.margin if isinstance(trial.error, Wrong) else None for trial in failed]
     row.margin = None if None in margins else max(filter(None, margins), default=None)
     if check.mark("hide_errors") and row.outcome != "fault":
         row.failure = Failure(str(check.mark("hide_errors")))
         return
-    row.failure.picture = next(filter(None, map(_picture, failed)), None)
+    row.failure.picture = next(filter(None, map(_picture, sorted(failed, key=_size))), None)
     row.failing_kinds = _kinds(failed)
     row.passing_kinds = [kind for kind in _kinds(trials) if kind not in row.failing_kinds]
+
+
+def _met_a_stub(trial: Trial, probe: Answerer) -> bool:
+    """Whether the NotImplementedError came from a function that nobody has touched."""
+    if not (trial.failure and trial.failure.frames):
+        return False
+    file, line, name, code = trial.failure.frames[-1]
+    if not (code.endswith(STUB_COMMENT) or name == trial.check.function.rpartition(".")[2]):
+        return False
+    reference = trial.context.reference
+    given = reference.record.about("given") if isinstance(reference, Reference) else None
+    size = probe(Call(".__call__", (size_at, file, line, name)))
+    if isinstance(size, Returned) and type(size.value) is int:
+        return bool(size.value <= (given or {}).get(name, 0))
+    return code.endswith(STUB_COMMENT)
+
+
+def _size(trial: Trial) -> int:
+    return sum(
+        size_of([labelled(call), result[:2] if isinstance(result, Returned) else ()])
+        for call, result in trial.context.calls
+    )
 
 
 def _partial_score(trial: Trial) -> float:
@@ -157,43 +189,41 @@ def _kinds(trials: list[Trial]) -> list[str]:
     )
 
 
-def _picture(trial: Trial) -> Figure | None:
+def _picture(trial: Trial) -> Picture | None:
     if not (trial.case and isinstance(trial.error, Wrong) and trial.error.facts):
         return None
-    figure = figure_of(trial.case.arguments, trial.error.facts)
-    return figure and figure._replace(title=f"Your answer to {trial.case.name}, drawn")
+    if not (figure := figure_of(trial.case.arguments, trial.error.facts)):
+        return None
+    title = f"Your answer to {trial.case.name}, drawn"
+    return Picture(figure._replace(title=title), trial.case.name, _inputs(trial, trial.case))
 
 
-def _call_text(call: Call, arguments: dict[str, Any]) -> str:
-    """Empty if an argument is neither the case's nor simple to write out."""
-    unused, words = dict(arguments), []
-    for start, value in _labelled(call):
-        if name := next((name for name, own in unused.items() if own is value), None):
-            del unused[name]  # equal small numbers are one object
-            words.append(f"{start}case.{name}")
-        elif isinstance(value, np.random.Generator):
-            words.append(f"{start}np.random.default_rng()")
-        elif type(value) in (int, float, bool, type(None)):
-            words.append(f"{start}{value!r}")
-        else:
-            return ""
-    return f"{call.target}({', '.join(words)})"
+def _inputs(trial: Trial, case: Case) -> list[str]:
+    taken = trial.check.items[0].fixturenames  # a case may hold more, for other checks
+    return [describe(name, value) for name, value in case.arguments.items() if name in taken]
 
 
-def _labelled(call: Call) -> list[tuple[str, Any]]:
-    return [*(("", v) for v in call.arguments), *((f"{k}=", v) for k, v in call.keywords.items())]
+def _depends_on_more(trial: Trial, probe: Answerer) -> bool:
+    """Whether the same call answers otherwise now, through chance or what earlier calls left."""
+    call, before = trial.context.calls[-1]
+    if ends_worker(before) or call.lent or trial.check.mark("time_budget"):
+        return False
+    now = probe(call)
+    if isinstance(before, Returned) and isinstance(now, Returned):
+        return bool(before.objects or now.objects) or state_of(now[:2]) != state_of(before[:2])
+    return isinstance(before, Returned) or isinstance(now, Returned)
 
 
 def _failure(trial: Trial, probe: Answerer) -> Failure:
     error, context = trial.error, trial.context
     if trial.outcome == "fault":
         return Failure(FAULT, staff_detail="".join(traceback.format_exception(error)))
-    failure = Failure(printable(_message(trial)[:3000]))
+    failure = Failure(printable(_message(trial)[:3000]), size=_size(trial))
     if trial.outcome in ("missing", "skipped"):
         return failure
     if result := trial.failure:
         failure.frames, failure.prints = result.frames, result.prints
-        if result.outcome == "todo" or not (result.frames or ends_worker(result) or result.prints):
+        if trial.outcome == "todo" or not (result.frames or ends_worker(result) or result.prints):
             return failure
     elif context.answer:
         failure.prints = printable(context.answer.prints)
@@ -210,12 +240,16 @@ def _failure(trial: Trial, probe: Answerer) -> Failure:
     if trial.case:
         failure.case, failure.kind = trial.case.name, trial.case.kind
         failure.arguments = trial.case.arguments
-        taken = trial.check.items[0].fixturenames  # a case may hold more, for other checks
-        failure.inputs = [describe(n, v) for n, v in failure.arguments.items() if n in taken]
-        failure.call = _call_text(call, failure.arguments) if call else ""
+        failure.inputs = _inputs(trial, trial.case)
     elif call:
-        words = (start + brief(value) for start, value in _labelled(call))
+        words = (start + brief(value) for start, value in labelled(call))
         failure.inputs = [f"{call.target}({', '.join(words)})"]
+    # Of several calls, the last need not be the one whose answer was wrong.
+    if call and (len(context.calls) == 1 or trial.failure or not trial.case):
+        text = call_text(call, failure.arguments)
+        failure.call = text if text and not _depends_on_more(trial, probe) else ""
+    is_script = trial.check.function.endswith(".py")
+    failure.needs_replay = bool(context.calls) and not (failure.call or is_script)
     return failure
 
 
@@ -223,6 +257,12 @@ def _message(trial: Trial) -> str:
     error, answer, expected = trial.error, trial.context.answer, trial.context.expected
     returned = f"It returned {brief(answer.value)}" if answer else "The check failed"
     if failure := trial.failure:
+        if failure.outcome == "todo" and failure.frames and trial.outcome != "todo":
+            file, line, *_ = failure.frames[-1]
+            return (
+                f"It raised NotImplementedError at {file}, line {line}. "
+                "Delete that line if your code is in place, or write what it stands for."
+            )
         return failure.message
     if trial.outcome == "skipped":
         return f"This check was skipped, and earns nothing: {error}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from autograder.engine.pictures import Figure
-from autograder.engine.report import Failure, Finding, Frame, Report, Row, total
+from autograder.engine.report import Failure, Finding, Frame, Picture, Report, Row, total
 from autograder.engine.text import listing, number
 from autograder.reporting.grid_text import WRONG, grid_lines
 
@@ -56,9 +56,8 @@ def blocks_for(row: Row, report: Report, with_finding: bool = True) -> list[Bloc
             f"Fails on: {', '.join(row.failing_kinds)}.\nPasses on: {', '.join(row.passing_kinds)}."
         )
         blocks.append(Block("Kinds of case", kinds))
-    if row.failure.case:
-        code = f"{loading_line(row.failure.case, report.assignment_flag)}\n{row.failure.call}"
-        blocks.append(Block("Debug it in Python", code.rstrip(), "command"))
+    if row.failure.call or row.failure.needs_replay:
+        blocks.append(_debugging_block(row, row.failure, report))
     if row.outcome not in ("missing", "fault"):
         blocks.append(Block("Run it again", rerun_command(row, report), "command"))
     return blocks
@@ -73,6 +72,38 @@ def loading_line(case: str, assignment_flag: str) -> str:
     return f"from autograder import load_case; case = load_case({', '.join(map(repr, names))})"
 
 
+def _debugging_block(row: Row, failure: Failure, report: Report) -> Block:
+    """Lines that need nothing before them, but a notebook's own cells."""
+    in_notebook = not report.files.get(row.function, ".py").endswith(".py")
+    assignment = [repr(name) for name in report.assignment_flag.split(maxsplit=1)[1:]]
+    work = "__main__" if in_notebook else report.work
+    where = [*assignment, *[f"work={work!r}"] * bool(work)]
+    if failure.needs_replay:
+        arguments = ", ".join([repr(row.number), repr(failure.case or None), *where])
+        lines = ["from autograder import replay", f"print(replay({arguments}))"]
+    else:
+        *lines, call = failure.call.splitlines()
+        name = call.lstrip("[").partition("(")[0]
+        loaders = {}
+        if not in_notebook:
+            loaders["load_function"] = f"{name} = load_function({', '.join([repr(name), *where])})"
+        if failure.case:
+            loaders["load_case"] = (
+                f"case = load_case({', '.join([repr(failure.case), *assignment])})"
+            )
+        imports = [f"from autograder import {', '.join(sorted(loaders))}"] * bool(loaders)
+        lines = [*imports, *loaders.values(), *lines, f"print({call})"]
+    place = "a cell of your notebook" if in_notebook else "Python"
+    return Block(f"Debug it in {place}", "\n".join(lines), "command")
+
+
+def picture_blocks(picture: Picture, case_shown: str) -> list[Block]:
+    inputs = Block(
+        f"The case that is drawn: {picture.case}", "\n".join(_packed(picture.inputs)), "code"
+    )
+    return [*[inputs] * (picture.case != case_shown), picture_block(picture.figure)]
+
+
 def picture_block(figure: Figure) -> Block:
     has_wrong = any(cell.wrong for grid in figure.grids for cell in grid.cells)
     caption = figure.caption + f" A {WRONG} marks what is wrong." * has_wrong
@@ -82,7 +113,25 @@ def picture_block(figure: Figure) -> Block:
 def waiting_for(row: Row) -> str | None:
     """The unfinished function that this one calls, if it is not unfinished itself."""
     frames = row.failure.frames if row.failure and row.outcome == "todo" else []
-    return frames[-1].function if frames and frames[-1].function != row.function else None
+    own = row.function.rpartition(".")[2]
+    is_own = not frames or frames[-1].function in (own, "<module>")
+    return None if is_own or (own[0].isupper() and len(frames) == 1) else frames[-1].function
+
+
+def fails_through(row: Row) -> str | None:
+    """The failing function that this one calls, if no mistake of its own is known."""
+    finding = row.finding
+    if finding and finding.calls_wrong and (finding.inherited or not finding.mistakes):
+        return finding.calls_wrong[0]
+    return None
+
+
+def lines_text(lines: list[Frame]) -> str:
+    """As in "line 4 or 9 of answers.py"."""
+    files: dict[str, list[str]] = {}
+    for line in lines:
+        files.setdefault(line.file, []).append(str(line.line))
+    return listing([f"line {listing(ns, 'or')} of {file}" for file, ns in files.items()], "or")
 
 
 def todo_text(row: Row, report: Report) -> str:
@@ -104,6 +153,13 @@ def _finding_blocks(row: Row, finding: Finding) -> Iterator[Block]:
         if finding.constant is not None:
             message += f"\nIts answers fit the constant {number(finding.constant)}."
         yield Block(f"{heading}: {mistake}", message, "mistake")
+    if finding.lines:
+        quoted = [f"{line.line} | {line.code}" for line in finding.lines]
+        place = "that line" if len(quoted) == 1 else "one of these lines"
+        gain = f"{row.function} passes every public check"
+        gain = "only a mistake that is named above remains" if finding.mistakes else gain
+        text = f"With one small change to {place}, or to where it stands, {gain}."
+        yield Block(f"Look at {lines_text(finding.lines)}", "\n".join([*quoted, text]), "mistake")
     if callees:
         text = f"{row.function} calls {callees}, which fails its own checks. Mend that first."
         yield Block("Look elsewhere first", text, "mistake")
@@ -138,7 +194,7 @@ def _failure_blocks(row: Row, failure: Failure) -> Iterator[Block]:
         kept = [line[:200] for line in printed[:MAX_PRINTED_LINES]]
         yield Block("It printed", "\n".join([*kept, *more]), "code")
     if failure.picture:
-        yield picture_block(failure.picture)
+        yield from picture_blocks(failure.picture, failure.case)
 
 
 def _packed(inputs: list[str]) -> list[str]:

@@ -20,11 +20,7 @@ def fragment(report: Report) -> str:
 
 
 def _render(template: str, report: Report) -> str:
-    html = (
-        _templates()
-        .get_template(template)
-        .render(report=report, todo=terminal.next_to_write(report))
-    )
+    html = _templates().get_template(template).render(report=report)
     return html.encode(errors="backslashreplace").decode()  # a path may hold undecodable bytes
 
 

@@ -62,7 +62,8 @@ def _test(row: Row, report: Report, for_gradescope: bool) -> dict[str, Any]:
     }
     if row.visibility == "visible" or not for_gradescope:
         data = {"function": row.function, "outcome": row.outcome, "mistakes": row.mistakes}
-        test["extra_data"] = data
+        lines = [{"file": line.file, "line": line.line} for line in row.lines]
+        test["extra_data"] = data | {"lines": lines}
     return test
 
 

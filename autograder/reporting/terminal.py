@@ -1,5 +1,6 @@
-"""The report of `grade local`: a line for each function, then the failures, then the score."""
+"""The report of `grade local`: what to do first, a line a function, the failures, the score."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,9 +10,11 @@ from autograder.reporting.feedback import (
     STATUS,
     Block,
     blocks_for,
+    fails_through,
     lines_of,
+    lines_text,
     manual_text,
-    picture_block,
+    picture_blocks,
     points,
     waiting_for,
 )
@@ -29,7 +32,10 @@ class Line(NamedTuple):
 
 def render(report: Report, width: int = 80) -> list[Line]:
     functions = report.by_function()
-    lines = [Line(report.title, "bold"), Line(), *summary(report, width)]
+    lines = [Line(report.title, "bold"), Line()]
+    if step := first_step(report):
+        lines += [*prose(step, width, "bold yellow"), Line()]
+    lines += summary(report, width)
     for note in report.notes:
         lines += [Line(), *prose(f"Note: {note}", width, "yellow")]
     failing = failures_to_explain(report)
@@ -45,24 +51,60 @@ def render(report: Report, width: int = 80) -> list[Line]:
     return [*lines, Line(), *_footer(report, width, bool(failing))]
 
 
+def so_far(report: Report, width: int, doing: str = "") -> list[Line]:
+    """While grading goes on. `doing` is what comes after the scores."""
+    waiting = next((row for row in report.rows if row.outcome == "not-run"), None)
+    state = f"Grading {waiting.function}..." if waiting else f"{score_text(report)}. {doing}"
+    table = summary(report, width, "")
+    return [Line(report.title, "bold"), Line(), *table, Line(), Line(state, "bold")]
+
+
+def first_step(report: Report) -> str:
+    """The one thing to do now."""
+    if not (row := next(iter(failures_to_explain(report)), None)):
+        if not (todo := next_to_write(report)):
+            return ""
+        word = "Next" if report.score else "Begin"
+        return f"{word}: write {todo.function} in {report.files[todo.function]}."
+    if row.outcome in ("fault", "not-run", "skipped") or not row.failure:
+        return ""
+    if callee := fails_through(row):
+        return f"Fix first: {callee}, which {row.function} calls."
+    if row.mistakes:
+        why = f"It looks like {_mistakes_text(row)}."
+    elif places := row.lines or row.failure.frames[-1:]:
+        why = f"Look at {lines_text(places)}."
+    else:
+        why = row.failure.message.partition("\n")[0][:200]
+    return f"Fix first: {row.function}. {why}"
+
+
 def prose(text: str, width: int, style: str = "") -> list[Line]:
     return [Line(line, style) for line in lines_of(Block("", text), width)]
 
 
 def spokesman(rows: list[Row]) -> Row:
-    """The row that speaks for a function."""
-    return min(rows, key=lambda row: (row.outcome != "fault", row.outcome == "passed", row.passed))
+    """The row that speaks for a function: of those that fail alike, that of the smallest case."""
+    first = min(rows, key=lambda row: (row.outcome != "fault", row.outcome == "passed", row.passed))
+    if first.outcome not in ("wrong", "error"):
+        return first
+    alike = [row for row in rows if (row.outcome, row.phase) == (first.outcome, first.phase)]
+    return min(alike, key=lambda row: (row.failure and row.failure.size) or math.inf)
 
 
 def status_text(row: Row) -> str:
     status = STATUS[row.outcome]
     if needed := waiting_for(row):
         return f"waiting for {needed}"
-    if row.finding and row.finding.inherited:
-        return f"{status}: see {row.finding.calls_wrong[0]}"
-    if row.finding and row.mistakes:
-        return f"{status}: {listing(row.mistakes, 'or' if row.finding.either else 'and')}"
-    return status
+    if callee := fails_through(row):
+        return f"{status}: see {callee}"
+    if row.mistakes:
+        return f"{status}: {_mistakes_text(row)}"
+    return f"{status}: look at {lines_text(row.lines)}" if row.lines else status
+
+
+def _mistakes_text(row: Row) -> str:
+    return listing(row.mistakes, "or" if row.finding and row.finding.either else "and")
 
 
 def count_text(row: Row) -> str:
@@ -94,21 +136,22 @@ def summary(report: Report, width: int, not_run: str = STATUS["not-run"]) -> Ite
         row = spokesman(rows)
         head = f"  {function:<{name_width}}  {points(rows):>7}  "
         status = not_run if row.outcome == "not-run" else status_text(row)
-        first, *more = lines_of(Block("", status), max(width - len(head), 30))
+        first, *more = lines_of(Block("", status), max(width - len(head), 30)) or [""]
         for text in [head + first, *(" " * len(head) + line for line in more)]:
-            yield Line(text, _COLOURS.get(row.outcome, "red"))
+            yield Line(text.rstrip(), _COLOURS.get(row.outcome, "red"))
 
 
 def failures_to_explain(report: Report) -> list[Row]:
     """One row a function, causes before their effects, and each shared message once."""
     rows = [spokesman(rows) for rows in report.by_function().values()]
     failing = [row for row in rows if not row.passed and row.outcome != "todo"]
-    alone = len(rows) == 1
+    causes = {row.function for row in failing}
+    own = [row for row in failing if fails_through(row) not in causes]
     shown: dict[str, Row] = {}
-    for row in sorted(failing, key=lambda row: bool(row.finding and row.finding.calls_wrong)):
-        if alone or not (row.finding and row.finding.inherited):
-            shared = row.failure and not row.failure.inputs and not row.failure.frames
-            shown.setdefault(row.failure.message if row.failure and shared else row.name, row)
+    # Functions that call each other may all fail through one another.
+    for row in sorted(own or failing, key=lambda r: bool(r.finding and r.finding.calls_wrong)):
+        shared = row.failure and not row.failure.inputs and not row.failure.frames
+        shown.setdefault(row.failure.message if row.failure and shared else row.name, row)
     return list(shown.values())
 
 
@@ -135,7 +178,7 @@ def explanation(row: Row, siblings: list[Row], report: Report) -> list[Block]:
         blocks.append(Block("Other checks that it fails", "\n".join(dict.fromkeys(others))))
         pictures = [r.failure.picture for r in siblings if r.failure and r.failure.picture]
         if pictures and not any(block.figure for block in blocks):
-            blocks.append(picture_block(pictures[0]))
+            blocks += picture_blocks(pictures[0], "")
     if row.failure and row.failure.staff_detail:
         commands.append(Block("For staff", row.failure.staff_detail, "code"))
     return [*blocks, *commands]
@@ -159,7 +202,5 @@ def _footer(report: Report, width: int, has_failures: bool) -> Iterator[Line]:
         yield from prose(manual_text(report), width)
     todo = next_to_write(report)
     if todo and not has_failures:
-        word = "Next" if report.score else "Begin"
         yield Line()
-        yield from prose(f"{word}: write {todo.function} in {report.files[todo.function]}.", width)
-        yield Line(f"Then run: {report.command(todo.function)}")
+        yield Line(f"Write {todo.function}. Then run: {report.command(todo.function)}")

@@ -31,11 +31,12 @@ def in_focus(report: Report, function: str = "") -> Row | None:
     return row if row and row.outcome != "not-run" else None
 
 
-def view(report: Report, finished: str = "", function: str = "") -> View:
+def view(report: Report, finished: str = "", function: str = "", note: str | None = None) -> View:
     """`finished` says when the run ended. Without it, the run is still going."""
 
     def lines(width: int, height: int) -> list[Line]:
         sections, detailed = _sections(report, in_focus(report, function), width, bool(finished))
+        sections += [(_CASE, [Line(), *prose(note, width, "yellow")])] if note else []
         footer = _footer(report, finished, width)
         if detailed and sum(len(section) for _, section in sections) + len(footer) > height:
             footer.insert(1, Line(f"In full: {rerun_command(detailed, report)}"))
@@ -82,14 +83,24 @@ def _sections(
 
 def _rank(block: Block) -> int:
     if block.kind == "code":
-        ranks = {"By": _WORKING, "Where": _PLACE, "It": _WORKING}  # by the heading's first word
-        return ranks.get(block.heading.partition(" ")[0], _CASE)
+        ranks = {
+            "By": _WORKING,
+            "Where": _PLACE,
+            "It": _WORKING,
+            "The": _EXTRAS,
+        }  # by the heading's first word
+        return (
+            _CASE
+            if block.heading == "The call"
+            else ranks.get(block.heading.partition(" ")[0], _CASE)
+        )
     return {"mistake": _ALWAYS, "verdict": _ALWAYS, "picture": _PICTURE}.get(block.kind, _EXTRAS)
 
 
 def _footer(report: Report, finished: str, width: int) -> list[Line]:
     if not finished:
-        return [Line(), Line("Grading...", "bold")]
+        running = [f" {row.function}" for row in report.rows if row.outcome == "not-run"]
+        return [Line(), Line(f"Grading{''.join(running[:1])}...", "bold")]
     functions = report.by_function().values()
     passing = sum(all(row.passed for row in rows) for rows in functions)
     done = passing == len(functions)

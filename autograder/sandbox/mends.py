@@ -262,7 +262,9 @@ def _moves(owner: ast.AST, field: str) -> Iterator[Edit]:
             continue
         rest = [*block[:position], *block[position + 1 :]]
         is_simple = not hasattr(statement, "body") or isinstance(statement, ast.If)
-        for place in range(max(position - 4, 0), min(position + 5, len(block))) if is_simple else ():
+        for place in (
+            range(max(position - 4, 0), min(position + 5, len(block))) if is_simple else ()
+        ):
             if place != position and not isinstance(statement, _EXITS):
                 moved = [*rest[:place], statement, *rest[place:]]
                 rank = LIKELY if abs(place - position) == 1 else POSSIBLE
@@ -274,7 +276,9 @@ def _moves(owner: ast.AST, field: str) -> Iterator[Edit]:
             for out in (*([s] for s in inner), *(inner[n:] for n in range(1, len(inner) - 1))):
                 kept = (statement, name, without(inner, out))
                 for outer in ([statement, *out], [*out, statement]):
-                    yield Edit(LIKELY, out[0].lineno, [kept, (owner, field, before + outer + after)])
+                    yield Edit(
+                        LIKELY, out[0].lineno, [kept, (owner, field, before + outer + after)]
+                    )
             neighbours = [*(([s], True) for s in before[-3:]), *(([s], False) for s in after[:2])]
             for taken, goes_first in [*neighbours, *[(after, False)] * (len(after) > 1)]:
                 longer = (statement, name, taken + inner if goes_first else inner + taken)

@@ -128,7 +128,9 @@ class _Patcher:
                 self._add(filename, live[filename])
 
     def _is_own(self, function: Any) -> bool:
-        code = getattr(function, "__code__", None) or getattr(function.__wrapped__, "__code__", None)
+        code = getattr(function, "__code__", None) or getattr(
+            function.__wrapped__, "__code__", None
+        )
         return code is not None and self.finder.is_own(code.co_filename)
 
     def _add(self, filename: str, live: dict[tuple[str, int], list[FunctionType]]) -> None:

@@ -93,7 +93,7 @@ def from_reply(reply: Any, call: Call, limits: Limits, seconds: float) -> Result
     if isinstance(error, NotImplementedError):
         if frames and frames[-1].code.endswith(STUB_COMMENT):  # never what a check expects
             return Stopped("todo", text, frames, prints)
-        return Raised(error, "todo", text, frames, prints)
+        return Raised(error, "todo", f"It raised {text}", frames, prints)
     if isinstance(error, StopIteration) and call.target not in (".__next__", ".send", ".throw"):
         error = CallFailed(text)  # it would end a loop of the check's, with cases left unjudged
     if advice := _ADVICE.get(text.partition(":")[0]):

@@ -64,7 +64,9 @@ class Diagnosis:
         evidence = Evidence(function, self.trials_of(function), self.student.probe, answerers)
         called, functions = self._called_by(evidence), self.session.assignment.manifest.functions
         evidence.calls_wrong = finding.calls_wrong = [
-            f for f in functions if f in called and self.fails(f)
+            f
+            for f in functions
+            if f != function and f.rpartition(".")[2] in called and self.fails(f)
         ]
         inner = [id for callee in finding.calls_wrong for id in self.finding(callee).mistakes]
         if not (explanation := self._explain(evidence, finding.calls_wrong, inner)):
@@ -85,8 +87,17 @@ class Diagnosis:
     ) -> Explanation | None:
         # A symptom is weak evidence where the public cases, which show it too, were all passed.
         contradicted = self.suite.phase == "hidden" and evidence.function not in self.public
-        if not contradicted and (shared := sorted(evidence.shared_symptoms())):
-            closer = self._by_symptom(evidence) if len(shared) > 1 else None
+
+        def may_name(mistake: str) -> bool:
+            """A wrong callee can give a right function any symptom at all."""
+            return not callees or mistake in inner
+
+        def by_symptom() -> Explanation | None:
+            found = self._by_symptom(evidence)
+            return found if found and may_name(found.ids[0]) else None
+
+        if not contradicted and (shared := sorted(filter(may_name, evidence.shared_symptoms()))):
+            closer = by_symptom() if len(shared) > 1 else None
             return closer or Explanation(shared, [], either=True)
         likely = [*inner, *self.public.get(evidence.function, Finding()).mistakes]
         others = [id for id in self.messages.names("message") if id not in likely]
@@ -94,7 +105,7 @@ class Diagnosis:
             lambda: self._by_answers(evidence, likely),
             lambda: self._by_callees(evidence, callees),
             lambda: self._by_answers(evidence, others),
-            lambda: self._by_symptom(evidence),
+            by_symptom,
         ]
         if self.live:  # running every mistake is slow, and the public suite has tried them all
             stages[2:] = reversed(stages[2:])

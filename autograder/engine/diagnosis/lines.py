@@ -16,7 +16,7 @@ from autograder.engine.calls.student import Student
 from autograder.engine.diagnosis.diagnosis import MAX_NAMED
 from autograder.engine.diagnosis.evidence import Evidence
 from autograder.engine.grader import Grader
-from autograder.engine.report import Finding, Frame, Report
+from autograder.engine.report import Frame, Report
 from autograder.engine.scoring import Trial
 from autograder.engine.submission.submission import Submission
 from autograder.engine.suite.check import Check
@@ -56,7 +56,7 @@ def point_at_lines(
     cancelled: Callable[[], bool] = lambda: False,
 ) -> None:
     """Adds lines to the findings of the report's public rows, and changes no score."""
-    functions = unexplained(report) if grader.assignment.manifest.hints else []
+    functions = report.unexplained() if getattr(grader.assignment.manifest, "hints", True) else []
     student, left = grader.student_for(submission, trusted, secrets, deadline, cancelled), BUDGET
     # A hint is never worth a failed run, and an edit may provoke a call that no record holds.
     with contextlib.closing(student), contextlib.suppress(OutOfTime, WorkerFault):
@@ -69,13 +69,6 @@ def point_at_lines(
                         # A copy, since the hidden suite's diagnosis reads the original.
                         row.finding = replace(row.finding, lines=lines, mistakes=mistakes)
             left = max(left - search.spent, BUDGET // 10)
-
-
-def unexplained(report: Report) -> list[str]:
-    """The functions that fail a public check, for no known reason."""
-    rows = (row for row in report.rows if row.phase == "public" and row.outcome in _OUTCOMES)
-    found = (row.function for row in rows if row.finding == Finding())
-    return [function for function in dict.fromkeys(found) if not function.endswith(".py")]
 
 
 def _failed(trial: Trial) -> bool:
@@ -147,7 +140,7 @@ class _Search:
         def note(trial: Trial) -> bool:
             steps = self._steps()
             self._use(None, allowed)
-            if _failed(trial):
+            if trial.outcome in _OUTCOMES:
                 costs[trial] = steps + _PER_MESSAGE * len(trial.context.calls)
             return steps > allowed or len(costs) >= _MAX_WITNESSES * 4 or is_late()
 
@@ -203,7 +196,9 @@ class _Search:
     def _leaving_mistakes(self, numbers: list[int]) -> dict[int, str]:
         """Those edits after which the function answers exactly as one known mistake does."""
         record = self.suite.record
-        known = {v: recorded_mistake(record, self.function, v) for v in record.variants(self.function)}
+        known = {
+            v: recorded_mistake(record, self.function, v) for v in record.variants(self.function)
+        }
         witnesses = [witness for witness in self.witnesses if witness.run]
         fitting: dict[tuple[int, str], set[Variant]] = {}  # many edits give the same answer
 

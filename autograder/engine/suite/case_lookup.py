@@ -1,6 +1,5 @@
 """Finding a recorded case by the name that a report gave it."""
 
-import contextlib
 import difflib
 import sys
 from pathlib import Path
@@ -43,17 +42,19 @@ def _spelling(name: str) -> str:
 
 
 def load(name: str, assignment_name: str | None) -> SimpleNamespace:
-    assignment = load_assignment(assignment_name, _course())
-    arguments = find_case(assignment, name).arguments
+    arguments = find_case(assignment_nearby(assignment_name), name).arguments
     return SimpleNamespace(**copy_of(arguments))  # writable, as a worker's copies are
 
 
-def _course() -> Path:
+def assignment_nearby(name: str | None) -> Assignment:
     """A debugger may run a student's file from any working folder."""
     script = getattr(sys.modules["__main__"], "__file__", ".")
     for start in (Path.cwd(), Path(script)):
-        with contextlib.suppress(UsageError):
-            return find_course(start)
+        try:
+            course = find_course(start)
+        except UsageError:
+            continue
+        return load_assignment(name, course)
     raise UsageError(
         "load_case needs the handout's folder, which is out of reach during grading. Call it "
         'under `if __name__ == "__main__":`, and run that file from the handout\'s folder.'

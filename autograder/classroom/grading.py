@@ -110,9 +110,10 @@ class ClassGrader:
 
     def _from_copy(self, entry: Entry, before: Record) -> Record:
         """For one that is not in this run's export."""
-        if before["key"] and before.get("rubric") == self.rubric and self._has_hints_wanted(before):
-            return before
         copy = self.output.work_file(entry.name)
+        is_current = before["key"] and before.get("rubric") == self.rubric
+        if is_current and (self._has_hints_wanted(before) or not copy.exists()):
+            return before
         if "rest" in before and copy.exists():
             files = functools.partial(kept_files.copied_files, copy, before["rest"])
             reading = kept_files.read(files, self.grader.assignment)

@@ -60,9 +60,8 @@ class Work:
         return self.located(grader.grade(submission, trusted=self.trusted, **options))
 
     def blank_report(self, grader: Grader) -> Report:
-        checks = [
-            c for c in grader.session.checks if c.function in (self.functions or [c.function])
-        ]
+        wanted = self.functions or self.assignment.manifest.functions
+        checks = [check for check in grader.session.checks if check.function in wanted]
         return Report(self.assignment.manifest.title, [check.blank_row() for check in checks])
 
     def add_lines(

@@ -19,14 +19,14 @@ def labelled(call: Call) -> list[tuple[str, Any]]:
 
 def call_text(call: Call, arguments: dict[str, Any]) -> str:
     """Given `case`, which holds `arguments`. Empty if the call cannot be written out exactly."""
-    unused, words, before = dict(arguments), [], []
+    unused, words, before = dict(arguments), list[str](), list[str]()
     for start, value in labelled(call):
         if name := next((name for name, own in unused.items() if own is value), None):
             del unused[name]  # equal small numbers are one object
             word = f"case.{name}"
             if call.times and not isinstance(value, (*_SIMPLE, np.random.Generator)):
                 before, word = [*before, "from copy import deepcopy"], f"deepcopy({word})"
-        elif (seed := _seed_of(value)) is not None and "rng" not in words:
+        elif (seed := _seed_of(value)) is not None and "import numpy as np" not in before:
             before += ["import numpy as np", f"rng = np.random.default_rng({seed})"]
             word = "rng"
         elif _is_literal(value) and len(word := repr(value)) <= _LONGEST_LITERAL:
@@ -50,10 +50,8 @@ def _seed_of(value: Any) -> Any:
     if not isinstance(value, np.random.Generator):
         return None
     seed = getattr(value.bit_generator.seed_seq, "entropy", None)
-    is_fresh = str(np.random.default_rng(seed).bit_generator.state) == str(
-        value.bit_generator.state
-    )
-    return seed if is_fresh and _is_literal(seed) else None
+    states = {str(each.bit_generator.state) for each in (value, np.random.default_rng(seed))}
+    return seed if len(states) == 1 and _is_literal(seed) else None
 
 
 def size_of(value: Any, depth: int = 6) -> int:

@@ -82,11 +82,10 @@ def replay(assignment: Assignment, number: str, case: str | None, work: str | No
         take_over_entropy(0)
         code: Any = _Code(assignment, work)
         student, trials = InProcess(code, new_home("student")), []
+        reference = session.suites[wanted.phase].reference
         for check in session.checks[: session.checks.index(wanted) + 1]:
             if (check.function, check.phase) == (wanted.function, wanted.phase):
-                trials = session.run(
-                    check, student, session.suites[check.phase].reference, is_wanted
-                )
+                trials = session.run(check, student, reference, is_wanted)
         return trials
 
     trials = session.host(work_through)

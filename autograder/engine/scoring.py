@@ -206,7 +206,7 @@ def _inputs(trial: Trial, case: Case) -> list[str]:
 def _depends_on_more(trial: Trial, probe: Answerer) -> bool:
     """Whether the same call answers otherwise now, through chance or what earlier calls left."""
     call, before = trial.context.calls[-1]
-    if ends_worker(before) or call.lent or trial.check.mark("time_budget"):
+    if ends_worker(before) or trial.check.phase == "hidden" or trial.check.mark("time_budget"):
         return False
     now = probe(call)
     if isinstance(before, Returned) and isinstance(now, Returned):

@@ -88,9 +88,8 @@ def _debugging_block(row: Row, failure: Failure, report: Report) -> Block:
         if not in_notebook:
             loaders["load_function"] = f"{name} = load_function({', '.join([repr(name), *where])})"
         if failure.case:
-            loaders["load_case"] = (
-                f"case = load_case({', '.join([repr(failure.case), *assignment])})"
-            )
+            arguments = ", ".join([repr(failure.case), *assignment])
+            loaders["load_case"] = f"case = load_case({arguments})"
         imports = [f"from autograder import {', '.join(sorted(loaders))}"] * bool(loaders)
         lines = [*imports, *loaders.values(), *lines, f"print({call})"]
     place = "a cell of your notebook" if in_notebook else "Python"
@@ -98,9 +97,7 @@ def _debugging_block(row: Row, failure: Failure, report: Report) -> Block:
 
 
 def picture_blocks(picture: Picture, case_shown: str) -> list[Block]:
-    inputs = Block(
-        f"The case that is drawn: {picture.case}", "\n".join(_packed(picture.inputs)), "code"
-    )
+    inputs = Block(f"Drawn below: {picture.case}", "\n".join(_packed(picture.inputs)), "code")
     return [*[inputs] * (picture.case != case_shown), picture_block(picture.figure)]
 
 

@@ -83,17 +83,8 @@ def _sections(
 
 def _rank(block: Block) -> int:
     if block.kind == "code":
-        ranks = {
-            "By": _WORKING,
-            "Where": _PLACE,
-            "It": _WORKING,
-            "The": _EXTRAS,
-        }  # by the heading's first word
-        return (
-            _CASE
-            if block.heading == "The call"
-            else ranks.get(block.heading.partition(" ")[0], _CASE)
-        )
+        ranks = {"By": _WORKING, "Where": _PLACE, "It": _WORKING, "Drawn": _EXTRAS}
+        return ranks.get(block.heading.partition(" ")[0], _CASE)  # by the heading's first word
     return {"mistake": _ALWAYS, "verdict": _ALWAYS, "picture": _PICTURE}.get(block.kind, _EXTRAS)
 
 

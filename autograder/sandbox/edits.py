@@ -134,9 +134,7 @@ def _changes(node: ast.AST, index_names: list[str]) -> Iterator[ast.AST]:
         case ast.AugAssign(_, operator):
             yield from (altered(node, op=other()) for other in _OPERATORS.get(type(operator), []))
         case ast.Compare(_, [operator]):
-            yield from (
-                altered(node, ops=[other()]) for other in _OPERATORS.get(type(operator), [])
-            )
+            yield from (altered(node, ops=[kind()]) for kind in _OPERATORS.get(type(operator), []))
         case ast.UnaryOp(_, operand):
             yield operand
         case ast.IfExp(_, body, otherwise):

@@ -147,8 +147,8 @@ class _Scope:
                 yield LIKELY, ast.Constant(float(value))
                 yield from self.values(POSSIBLE)
             case ast.BinOp(left, operator, right):
-                others = [each for each in _ARITHMETIC if not isinstance(operator, each)]
-                yield from ((POSSIBLE, altered(node, op=other())) for other in others)
+                signs = [each for each in _ARITHMETIC if not isinstance(operator, each)]
+                yield from ((POSSIBLE, altered(node, op=sign())) for sign in signs)
                 yield LIKELY, altered(node, left=right, right=left)
                 yield from ((POSSIBLE, regrouped) for regrouped in _regrouped(node))
             case ast.Compare(_, [operator]):
@@ -262,10 +262,8 @@ def _moves(owner: ast.AST, field: str) -> Iterator[Edit]:
             continue
         rest = [*block[:position], *block[position + 1 :]]
         is_simple = not hasattr(statement, "body") or isinstance(statement, ast.If)
-        for place in (
-            range(max(position - 4, 0), min(position + 5, len(block))) if is_simple else ()
-        ):
-            if place != position and not isinstance(statement, _EXITS):
+        for place in range(max(position - 4, 0), min(position + 5, len(block))):
+            if is_simple and place != position and not isinstance(statement, _EXITS):
                 moved = [*rest[:place], statement, *rest[place:]]
                 rank = LIKELY if abs(place - position) == 1 else POSSIBLE
                 yield Edit(rank, statement.lineno, [(owner, field, moved)])
@@ -275,10 +273,8 @@ def _moves(owner: ast.AST, field: str) -> Iterator[Edit]:
             before, after = block[:position], block[position + 1 :]
             for out in (*([s] for s in inner), *(inner[n:] for n in range(1, len(inner) - 1))):
                 kept = (statement, name, without(inner, out))
-                for outer in ([statement, *out], [*out, statement]):
-                    yield Edit(
-                        LIKELY, out[0].lineno, [kept, (owner, field, before + outer + after)]
-                    )
+                for new in ([statement, *out], [*out, statement]):
+                    yield Edit(LIKELY, out[0].lineno, [kept, (owner, field, before + new + after)])
             neighbours = [*(([s], True) for s in before[-3:]), *(([s], False) for s in after[:2])]
             for taken, goes_first in [*neighbours, *[(after, False)] * (len(after) > 1)]:
                 longer = (statement, name, taken + inner if goes_first else inner + taken)

@@ -115,10 +115,10 @@ class _Patcher:
         self.allowed = self.steps = 0
         everything = gc.get_objects()
         cache = type(functools.cache(len))
-        self.caches = [each for each in everything if type(each) is cache and self._is_own(each)]
+        self.caches = [c for c in everything if type(c) is cache and self._is_own(c.__wrapped__)]
         live: dict[str, dict[tuple[str, int], list[FunctionType]]] = {}
         for each in everything:
-            if type(each) is FunctionType and self._is_own(each):
+            if self._is_own(each):
                 code = each.__code__
                 place = (code.co_name, code.co_firstlineno)
                 live.setdefault(code.co_filename, {}).setdefault(place, []).append(each)
@@ -128,10 +128,7 @@ class _Patcher:
                 self._add(filename, live[filename])
 
     def _is_own(self, function: Any) -> bool:
-        code = getattr(function, "__code__", None) or getattr(
-            function.__wrapped__, "__code__", None
-        )
-        return code is not None and self.finder.is_own(code.co_filename)
+        return type(function) is FunctionType and self.finder.is_own(function.__code__.co_filename)
 
     def _add(self, filename: str, live: dict[tuple[str, int], list[FunctionType]]) -> None:
         parse = cells.parse_cell if filename in self.finder.cells else ast.parse

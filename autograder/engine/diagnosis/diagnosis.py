@@ -63,11 +63,8 @@ class Diagnosis:
         answerers = functools.partial(self._answerers, function)
         evidence = Evidence(function, self.trials_of(function), self.student.probe, answerers)
         called, functions = self._called_by(evidence), self.session.assignment.manifest.functions
-        evidence.calls_wrong = finding.calls_wrong = [
-            f
-            for f in functions
-            if f != function and f.rpartition(".")[2] in called and self.fails(f)
-        ]
+        callees = (f for f in functions if f != function and f.rpartition(".")[2] in called)
+        evidence.calls_wrong = finding.calls_wrong = list(filter(self.fails, callees))
         inner = [id for callee in finding.calls_wrong for id in self.finding(callee).mistakes]
         if not (explanation := self._explain(evidence, finding.calls_wrong, inner)):
             finding.keeps_state = self._passes_alone(evidence)

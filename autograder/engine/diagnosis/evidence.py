@@ -1,5 +1,6 @@
 """What a function answered, and ways to test an explanation against all of it."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
@@ -12,6 +13,7 @@ from autograder.engine.suite.record import Variant
 from autograder.sandbox.call import Call
 
 F = TypeVar("F", bound=Callable[..., Any])
+_LEAST_CURES = 5
 
 
 class Suspect(NamedTuple):
@@ -76,7 +78,8 @@ class Evidence:
             error = trial.error_with(with_cure, trial.context.reference)
             return error is None or despite in _symptoms(error)
 
-        return all(map(cured, self.failed))
+        # A failure that comes by chance may go by chance, so a few are tried several times.
+        return all(map(cured, self.failed * math.ceil(_LEAST_CURES / len(self.failed))))
 
     def matches(self, mistake: str, constant: float) -> bool:
         """Whether the reference, with this mistake and constant, gives the same answers."""

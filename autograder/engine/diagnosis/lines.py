@@ -177,7 +177,7 @@ class _Search:
             self.spent += _PER_JUDGING
             return witness.error_with(student, self.suite.reference)
         failed = next(filter(_failed, self._run(witness.check, _failed)), None)
-        return failed and (failed.error or AssertionError())
+        return (failed.error or AssertionError()) if failed else None
 
     def _mends(self, number: int, line: Frame, reached: list[str], callees: list[str]) -> bool:
         """An edit must not pass by putting code out of reach, as one that blunts a guard does."""
@@ -195,10 +195,8 @@ class _Search:
 
     def _leaving_mistakes(self, numbers: list[int]) -> dict[int, str]:
         """Those edits after which the function answers exactly as one known mistake does."""
-        record = self.suite.record
-        known = {
-            v: recorded_mistake(record, self.function, v) for v in record.variants(self.function)
-        }
+        record, function = self.suite.record, self.function
+        known = {v: recorded_mistake(record, function, v) for v in record.variants(function)}
         witnesses = [witness for witness in self.witnesses if witness.run]
         fitting: dict[tuple[int, str], set[Variant]] = {}  # many edits give the same answer
 

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.authoring.draw_cases import recipes_fingerprint
-from autograder.authoring.stubs import student_files
-from autograder.authoring.stubs import make_stubs
+from autograder.authoring.stubs import make_stubs, student_files
 from autograder.course.layout import Assignment, Phase
 from autograder.course.provided import as_saved_anywhere
 from autograder.engine.calls.budgets import pace

@@ -50,10 +50,12 @@ class _Code:
 
     def __init__(self, assignment: Assignment, work: str | None) -> None:
         self._find = functools.cache(lambda name: function_in(assignment, name, work))
+        folder = Path(work) if work and Path(work).is_dir() else assignment.student
+        folder = folder.resolve() if folder.is_dir() else Path.cwd()  # where it opens its data
         # No limit, as a debugger may be at work.
         limits = SimpleNamespace(cpu_seconds=1e6)
         manifest = SimpleNamespace(limits=limits, functions=assignment.manifest.functions)
-        self.assignment = SimpleNamespace(manifest=manifest)
+        self.assignment = SimpleNamespace(manifest=manifest, solution=folder)
 
     def __getattr__(self, name: str) -> Any:
         return self._find(name)

@@ -36,7 +36,7 @@ FAULT = (
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Trial:
     check: Check
     case: Case | None

@@ -14,6 +14,7 @@ import linecache
 import os
 import sys
 from collections.abc import Iterator
+from pathlib import PurePath
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -192,12 +193,16 @@ def functions_in(blocks: list[str]) -> list[str]:
     return [_patcher().functions[number].name for number in numbers]
 
 
-def list_edits(names: list[str]) -> list[tuple[str, int, str, str, bool]]:
-    """Of these functions, the likeliest first: file, line, function, code, whether it loses any."""
+def list_edits(names: list[str], provided: list[str]) -> list[tuple[str, int, str, str, bool]]:
+    """Of these functions, the likeliest first: file, line, function, code, whether it loses any.
+
+    `provided` are the course's own files, which a student cannot mend.
+    """
     patcher, room = _patcher(), _MAX_NODES
     patcher.edits = []
     for function in (f for name in names for f in patcher.functions if f.name == name):
-        if (size := sum(1 for _ in ast.walk(function.tree))) <= room:
+        is_provided = any(map(PurePath(function.filename).match, provided))
+        if not is_provided and (size := sum(1 for _ in ast.walk(function.tree))) <= room:
             room -= size
             patcher.edits += [(function, e) for e in edits_of(function.tree, function.module)]
     patcher.edits.sort(key=lambda pair: pair[1].rank)

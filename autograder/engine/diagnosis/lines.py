@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from autograder.course.provided import provided_files
 from autograder.engine.calls import replies
 from autograder.engine.calls.result import Answerer, Result, Returned, Stopped, ends_worker
 from autograder.engine.calls.student import Student
@@ -23,10 +24,9 @@ from autograder.engine.suite.check import Check
 from autograder.engine.suite.record import Variant
 from autograder.engine.suite.reference import recorded_mistake
 from autograder.engine.suite.session import Session
-from autograder.errors import UsageError
 from autograder.sandbox import patching
 from autograder.sandbox.call import Call
-from autograder.sandbox.client import OutOfTime, WorkerFault
+from autograder.sandbox.client import OutOfTime
 from autograder.sandbox.objects import GET
 
 MAX_LINES = 3
@@ -56,13 +56,14 @@ def point_at_lines(
     cancelled: Callable[[], bool] = lambda: False,
 ) -> None:
     """Adds lines to the findings of the report's public rows, and changes no score."""
-    functions = report.unexplained() if getattr(grader.assignment.manifest, "hints", True) else []
+    functions = report.unexplained() if grader.assignment.manifest.hints else []
     student, left = grader.student_for(submission, trusted, secrets, deadline, cancelled), BUDGET
-    # A hint is never worth a failed run, and an edit may provoke a call that no record holds.
-    with contextlib.closing(student), contextlib.suppress(OutOfTime, WorkerFault):
+    with contextlib.closing(student), contextlib.suppress(OutOfTime):
         for position, function in enumerate(functions):
             search = _Search(grader.session, student, function, left / (len(functions) - position))
-            with contextlib.suppress(_GiveUp, UsageError):
+            # A hint is never worth a failed run. Edited code may provoke a call that no record
+            # holds, and the submission can make its worker say anything.
+            with contextlib.suppress(Exception):
                 lines, mistakes = search.run()
                 for row in report.by_function()[function]:
                     if row.phase == "public" and row.finding:
@@ -82,6 +83,7 @@ class _Search:
         self.spent, self.lost_workers = 0, 0
         self.checks = self._checks_of([function])
         self.edited: list[str] = []  # the functions
+        self.provided = list(provided_files(session.assignment))
         self.witnesses: list[Trial] = []  # failing cases, which turn most edits down cheaply
         self.allowance = _FIRST_ALLOWANCE
         self.has_worker = False
@@ -100,7 +102,7 @@ class _Search:
         self.edited = sorted(set(ran) - set(callees), key=lambda n: (n != self.function, n))
         if not self.witnesses:
             return [], {}
-        edits = self._list(patching.list_edits, self.edited)
+        edits = self._list(patching.list_edits, self.edited, self.provided)
         lines: dict[Frame, None] = {}
         slow, wrong = [], []
         for number, edit in enumerate(edits):
@@ -135,21 +137,25 @@ class _Search:
     def _survey(self) -> list[str]:
         """Runs the code as it is, for its cheapest failing cases and the blocks that they reach."""
         costs: dict[Trial, int] = {}
+        seen: dict[Trial, bool] = {}  # and whether to stop there
         self._use(None, allowed := _CONFIRMING // 20)
 
         def note(trial: Trial) -> bool:
+            if trial in seen:
+                return seen[trial]
             steps = self._steps()
             self._use(None, allowed)
             if trial.outcome in _OUTCOMES:
                 costs[trial] = steps + _PER_MESSAGE * len(trial.context.calls)
-            return steps > allowed or len(costs) >= _MAX_WITNESSES * 4 or is_late()
+            return seen.setdefault(trial, steps > allowed or is_late())
 
         def is_late() -> bool:
             return bool(costs) and self.spent > self.budget / 8
 
         for check in self.checks:
             if not is_late():
-                self._run(check, note)
+                for last in self._run(check, note)[-1:]:
+                    note(last)
         self.witnesses = sorted(costs, key=costs.__getitem__)[:_MAX_WITNESSES]
         finished = [costs[trial] for trial in self.witnesses[:1] if costs[trial] < allowed]
         self.allowance += 2 * sum(finished)
@@ -264,7 +270,7 @@ class _Search:
         self.student.start_function(self.function, alone=True)
         self.student.start_check()
         self._answer(Call(GET, (self.function.partition(".")[0],)))  # which loads its file
-        self._ours(patching.list_edits, self.edited)
+        self._ours(patching.list_edits, self.edited, self.provided)
 
     def _steps(self) -> int:
         """Since `_use`."""

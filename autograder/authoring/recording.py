@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.authoring.draw_cases import recipes_fingerprint
+from autograder.authoring.pairs import Answers, pair_lines
 from autograder.authoring.stubs import make_stubs, student_files
 from autograder.course.layout import Assignment, Phase
 from autograder.course.provided import as_saved_anywhere
@@ -28,7 +29,6 @@ from autograder.sandbox.call import Call
 from autograder.sandbox.codecs import state_of
 from autograder.sandbox.unfinished import sizes
 
-Answers = dict[str, tuple[Call, Returned | Raised]]  # by the call's key
 Asked = dict[str, Answers]  # by function
 Facts = dict[str, dict[str, Any]]  # by check
 
@@ -73,6 +73,8 @@ def write_record(
     lines += [line("check", name, found) for name, found in facts.items() if found]
     if phase == "public":
         lines += _mistake_lines(Solutions(assignment), asked, progress)
+        write_atomically(assignment.record(phase), "".join(lines))
+        lines += pair_lines(assignment, asked, progress)
     write_atomically(assignment.record(phase), "".join(lines))
 
 

@@ -50,15 +50,22 @@ def edits_of(function: Function, module: ast.AST) -> Iterator[Edit]:
                 if field == "test" or field == "ifs":
                     ranked += scope.conditions(node)
                 for rank, new in ranked:
-                    is_dropped = isinstance(new, ast.Pass)
-                    if not (is_dropped and isinstance(node, _EXITS)):  # it passes, and misleads
-                        loses = is_dropped or new in ast.iter_child_nodes(node)
+                    # Dropping a `break` often passes, and is seldom the fault.
+                    if not (isinstance(new, ast.Pass) and isinstance(node, _EXITS)):
+                        loses = _loses_code(node, new, parent)
                         new = ast.fix_missing_locations(ast.copy_location(altered(new), node))
                         whole = [*children[:position], new, *children[position + 1 :]]
                         change = (parent, field, whole if children is value else new)
                         yield Edit(rank, node.lineno, [change], loses)
             if field in BLOCKS and isinstance(value, list):
                 yield from _moves(parent, field)
+
+
+def _loses_code(node: ast.AST, new: ast.AST, parent: ast.AST) -> bool:
+    if isinstance(new, ast.Name) and isinstance(parent, ast.Assign):  # as `U = U` does
+        return node in parent.targets or new.id == getattr(parent.targets[0], "id", "")
+    is_part = new in ast.iter_child_nodes(node) and not isinstance(node, ast.BoolOp)
+    return is_part or isinstance(new, ast.Pass)
 
 
 def _is_inert(node: ast.AST) -> bool:
@@ -100,6 +107,8 @@ class _Scope:
         self.names = [n for n in dict.fromkeys(given + stored) if n != "_"][:_MAX_NAMES]
         read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
         self.unused = set(self.names) - read  # a slip often leaves the right name unused
+        reads = (n for n in nodes if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Load))
+        self.entries = list({ast.dump(node): node for node in reads}.values())[:_MAX_NAMES]
         called = {node.func for node in ast.walk(module) if isinstance(node, ast.Call)}
         self.attributes: dict[str, dict[str, None]] = {}  # by the name that has them
         for node in ast.walk(module):
@@ -122,6 +131,9 @@ class _Scope:
 
     def changes(self, node: Any, parent: ast.AST) -> Iterator[tuple[int, Any]]:
         yield from self._by_kind(node)
+        if isinstance(node, ast.Name | ast.Constant) and node is getattr(parent, "value", None):
+            is_whole = isinstance(parent, ast.Assign | ast.AugAssign | ast.Return)
+            yield from ((POSSIBLE, entry) for entry in self.entries if is_whole)
         is_value = isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp)
         is_callee = node is getattr(parent, "func", None) or isinstance(parent, ast.Attribute)
         is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
@@ -172,6 +184,9 @@ class _Scope:
                 yield LIKELY, ast.Assign([target], value)
             case ast.Assign([ast.Name() | ast.Subscript() | ast.Attribute() as target], value):
                 yield LIKELY, ast.AugAssign(target, ast.Add(), value)
+                if isinstance(value, ast.Name | ast.Subscript | ast.Attribute):
+                    sides = altered(value, ctx=ast.Store()), altered(target, ctx=ast.Load())
+                    yield LIKELY, ast.Assign([sides[0]], sides[1])
             case ast.Expr(value):
                 yield LIKELY, ast.Return(value)
                 for name in self.names:

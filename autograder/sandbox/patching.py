@@ -18,9 +18,12 @@ from pathlib import PurePath
 from types import CodeType, FunctionType
 from typing import Any
 
+from autograder.files import digest
 from autograder.sandbox import cells, statements
+from autograder.sandbox.call import Call
 from autograder.sandbox.finder import Finder
 from autograder.sandbox.mends import BLOCKS, Edit, Function, edits_of
+from autograder.sandbox.packing import Packer, Unpacker
 
 _STEP = "__step__"
 _MAX_NODES = 3000  # of the functions that are edited, together
@@ -193,8 +196,8 @@ def functions_in(blocks: list[str]) -> list[str]:
     return [_patcher().functions[number].name for number in numbers]
 
 
-def list_edits(names: list[str], provided: list[str]) -> list[tuple[str, int, str, str, bool]]:
-    """Of these functions, the likeliest first: file, line, function, code, whether it loses any.
+def list_edits(names: list[str], provided: list[str]) -> list[tuple[Any, ...]]:
+    """Of these functions, the likeliest first: file, line, function, code, rank, loss of code.
 
     `provided` are the course's own files, which a student cannot mend.
     """
@@ -212,4 +215,26 @@ def list_edits(names: list[str], provided: list[str]) -> list[tuple[str, int, st
         code = linecache.getline(function.filename, line).strip()[:200]
         return patcher.label(function.filename), line, function.name, code
 
-    return [(*place(function, edit.line), edit.loses_code) for function, edit in patcher.edits]
+    return [(*place(each, edit.line), edit.rank, edit.loses_code) for each, edit in patcher.edits]
+
+
+def sort_by_answer(
+    function: Any, call: Call, numbers: list[int], steps: int
+) -> list[tuple[str, int]]:
+    """For each edit, a mark that is the same for the same answer, and the steps that it took.
+
+    Most edits raise or change nothing, so the grader then has few answers to judge.
+    """
+    marks = []
+    for number in numbers:
+        mark = "not Python"
+        try:
+            if use(number, steps):
+                answer, mark = call.perform(function, Unpacker(call.packed), []), f"of {number}"
+                with contextlib.suppress(Exception):  # what cannot be packed stands alone
+                    packer = Packer(answer)
+                    mark = mark if packer.lent else digest(packer.packed)
+        except BaseException as error:
+            mark = type(error).__name__
+        marks.append((mark, steps_taken()))
+    return marks

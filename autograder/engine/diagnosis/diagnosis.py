@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 from autograder.engine.calls.context import Context
 from autograder.engine.calls.result import Answerer, Result, Returned
 from autograder.engine.calls.student import Student
-from autograder.engine.diagnosis.evidence import Evidence, Suspect
+from autograder.engine.diagnosis.evidence import Evidence, Suspect, symptoms_shared_by
 from autograder.engine.report import Finding
 from autograder.engine.scoring import Trial, attempt
+from autograder.engine.suite.check import Check
 from autograder.engine.suite.plugin import Suite
 from autograder.engine.suite.record import Variant
-from autograder.engine.suite.reference import live_mistake, recorded_mistake
+from autograder.engine.suite.reference import live_mistake, recorded_mistake, recorded_pair
 from autograder.engine.suite.session import Session
 from autograder.sandbox.call import Call
 
@@ -106,6 +107,9 @@ class Diagnosis:
         ]
         if self.live:  # running every mistake is slow, and the public suite has tried them all
             stages[2:] = reversed(stages[2:])
+        elif self.suite.phase == "public":  # so that these, which explain less, excuse nothing
+            stages.append(lambda: self._by_pairs(evidence))
+            stages.append(lambda: None if callees else self._by_one_check(evidence))
         return next(filter(None, (stage() for stage in stages)), None)
 
     def _answerers(
@@ -138,6 +142,26 @@ class Diagnosis:
         variants = [variant for variant, left_over in matches.items() if left_over == second]
         ids = list(dict.fromkeys([*(variant.id for variant in variants), *sorted(second)]))
         return Explanation(ids, variants, either=not second)
+
+    def _by_pairs(self, evidence: Evidence) -> Explanation | None:
+        """Names only what every pair that fits has in common."""
+        record = self.suite.record
+        fitting = [
+            set(ids)
+            for ids, sheet in record.pairs(evidence.function)
+            if evidence.fits_sample(sheet.keys(), record.key, recorded_pair(record, sheet))
+        ]
+        certain = sorted(set.intersection(*fitting)) if fitting else []
+        return Explanation(certain, []) if certain else None
+
+    def _by_one_check(self, evidence: Evidence) -> Explanation | None:
+        """Two mistakes may each fail a check of their own, and show their symptoms there."""
+        checks: dict[Check, list[Trial]] = {}
+        for trial in evidence.failed:
+            checks.setdefault(trial.check, []).append(trial)
+        shared = [symptoms_shared_by(trials) for trials in checks.values() if len(trials) > 1]
+        ids = sorted({id for symptoms in shared if len(symptoms) == 1 for id in symptoms})
+        return Explanation(ids, []) if ids else None
 
     def _by_callees(self, evidence: Evidence, callees: list[str]) -> Explanation | None:
         """Tries the reference with each wrong function that this one calls made wrong alike."""

@@ -1,7 +1,7 @@
 """What a function answered, and ways to test an explanation against all of it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,6 +14,7 @@ from autograder.sandbox.call import Call
 
 F = TypeVar("F", bound=Callable[..., Any])
 _LEAST_CURES = 5
+_LEAST_EXPLAINED = 2  # failing cases of a sample
 
 
 class Suspect(NamedTuple):
@@ -46,6 +47,7 @@ class Evidence:
         self.passed = [trial for trial in trials if trial.outcome == "passed"]
         self.reference = REFERENCE
         self.calls_wrong: list[str] = []  # the failing functions that this one calls
+        self._first_keys: dict[Trial, str] | None = None  # of each one's calls of the reference
 
     def call(self, *arguments: Any) -> Any:
         """Put a new question to the function. If it raises, the symptom is absent."""
@@ -92,7 +94,32 @@ class Evidence:
             return declared
         if len(self.failed) == 1 and len(self.passed) > 1:
             return frozenset()
-        return frozenset.intersection(*(_symptoms(trial.error) for trial in self.failed))
+        return symptoms_shared_by(self.failed)
+
+    def fits_sample(
+        self, keys: Collection[str], key_of: Callable[[Call], str], answerer: Answerer
+    ) -> bool:
+        """Whether it fits the answers to every case of a sample, which are known by `keys`."""
+        if self._first_keys is None:
+            self._first_keys = {t: self._first_key(t, key_of) for t in [*self.failed, *self.passed]}
+        explained = 0
+        for trial in (trial for trial, key in self._first_keys.items() if key in keys):
+            error = trial.error_with(trial.context.replay(self._probe), answerer)
+            if error and not isinstance(error, NoAnswer):
+                return False
+            explained += not error and trial.outcome != "passed"
+        return explained >= _LEAST_EXPLAINED
+
+    def _first_key(self, trial: Trial, key_of: Callable[[Call], str]) -> str:
+        asked = []
+
+        def reference(call: Call) -> Raised:
+            asked.append("" if call.live else key_of(call))
+            return Raised(NoAnswer())
+
+        if trial.context.reference_calls and trial.run:
+            trial.error_with(trial.context.replay(self._probe), reference)
+        return asked[0] if asked else ""
 
     def left_over(self, answerer: Answerer) -> frozenset[str] | None:
         """Judge the answers again, with a mistaken reference. None if it does not explain them.
@@ -134,6 +161,10 @@ def _caught_by(trial: Trial) -> frozenset[str]:
         for mistake, raising in trial.check.mark("catches", {}).items()
         if (isinstance(trial.error, raising) if raising else trial.outcome == "wrong")
     )
+
+
+def symptoms_shared_by(trials: list[Trial]) -> frozenset[str]:
+    return frozenset.intersection(*(_symptoms(trial.error) for trial in trials))
 
 
 def _symptoms(error: BaseException | None) -> frozenset[str]:

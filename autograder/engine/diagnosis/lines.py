@@ -5,7 +5,7 @@ The work is counted in tries and steps, never timed, so that load does not chang
 
 import contextlib
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from autograder.engine.grader import Grader
 from autograder.engine.report import Frame, Report
 from autograder.engine.scoring import Trial
 from autograder.engine.submission.submission import Submission
+from autograder.engine.suite.case import Case
 from autograder.engine.suite.check import Check
 from autograder.engine.suite.record import Variant
 from autograder.engine.suite.reference import recorded_mistake
@@ -27,15 +28,17 @@ from autograder.engine.suite.session import Session
 from autograder.sandbox import patching
 from autograder.sandbox.call import Call
 from autograder.sandbox.client import OutOfTime
+from autograder.sandbox.mends import FAR, LIKELY, POSSIBLE
 from autograder.sandbox.objects import GET
 
 MAX_LINES = 3
 # Work is counted in steps. One is a block of the submission's code entered: about 2 µs.
-BUDGET = 1_200_000
-_PER_MESSAGE, _PER_EDIT, _PER_JUDGING, _PER_ITEM = 80, 120, 40, 400
-_FIRST_ALLOWANCE = 3000  # for an edit's first case, unless the unedited code takes longer
+BUDGET = 1_000_000
+_PER_MESSAGE, _PER_EDIT, _PER_JUDGING, _PER_ITEM = 150, 150, 60, 400
+_FIRST_ALLOWANCE = 4000  # for an edit's first case, unless the unedited code takes longer
 _CONFIRMING = 1_500_000  # for all of a function's checks, with an edit that has passed so far
 _CALL_SECONDS = 1.0  # a backstop for what takes long in a single step, as 9 ** 9 ** 9 does
+_AT_ONCE = 25  # edits that the worker sorts in one message
 _MAX_LOST_WORKERS = 2
 _MAX_WITNESSES = 6
 _OUTCOMES = ("wrong", "error", "timeout")
@@ -87,6 +90,9 @@ class _Search:
         self.witnesses: list[Trial] = []  # failing cases, which turn most edits down cheaply
         self.allowance = _FIRST_ALLOWANCE
         self.has_worker = False
+        self.passing: set[tuple[Check, Case | None]] = set()  # before any edit
+        self.marks: dict[int, str] = {}  # of each edit's answer to the first witness
+        self.verdicts: dict[str, str] = {}  # on those answers
 
     def _checks_of(self, functions: list[str]) -> list[Check]:
         public = (check for check in self.session.checks if check.phase == "public")
@@ -104,22 +110,31 @@ class _Search:
             return [], {}
         edits = self._list(patching.list_edits, self.edited, self.provided)
         lines: dict[Frame, None] = {}
-        slow, wrong = [], []
-        for number, edit in enumerate(edits):
-            if self.spent > self.budget or len(lines) > MAX_LINES:
-                break
-            if (line := self._line(edit)) in lines:
-                continue
-            verdict = self._screen(number, self.allowance)
-            slow += [number] * (verdict == "slow")
-            wrong += [number] * (verdict == "wrong" and not edit[-1])
-            if verdict == "passed" and self._mends(number, line, reached, callees):
-                lines[line] = None
-        for number in slow:  # the right code may well take longer than the wrong code did
-            if self.spent < self.budget and not lines:
-                line, verdict = self._line(edits[number]), self._screen(number, 20 * self.allowance)
-                if verdict == "passed" and self._mends(number, line, reached, callees):
-                    lines[line] = None
+        wrong = []
+
+        def attempt(numbers: list[int], allowance: int, limit: float) -> Iterator[int]:
+            """Gives back those that ran out of steps."""
+            for start in range(0, len(numbers), _AT_ONCE):
+                some = [n for n in numbers[start:][:_AT_ONCE] if self._line(edits[n]) not in lines]
+                if self.spent < limit and allowance == self.allowance:
+                    self._sort(some)
+                for number in some:
+                    if self.spent > limit or (line := self._line(edits[number])) in lines:
+                        continue
+                    verdict = self._screen(number, allowance)
+                    if verdict == "passed" and self._mends(number, line, reached, callees):
+                        lines[line] = None
+                    elif verdict == "slow":
+                        yield number
+                    elif verdict == "wrong" and not edits[number][-1]:
+                        wrong.append(number)
+
+        for rank in (LIKELY, POSSIBLE, FAR):
+            if not (lines and rank == FAR):
+                numbers = [number for number, edit in enumerate(edits) if edit[-2] == rank]
+                slow = list(attempt(numbers, self.allowance, self.budget))
+            if rank == LIKELY and not lines:  # right code may well take longer than wrong code
+                list(attempt(slow, 10 * self.allowance, self.spent + self.budget / 3))
         mistakes: dict[str, str] = {}
         if not lines:
             left = self._leaving_mistakes(wrong)
@@ -130,7 +145,7 @@ class _Search:
         return (sorted(lines), mistakes) if is_clear else ([], {})
 
     def _line(self, edit: Any) -> Frame:
-        if not (isinstance(edit, tuple) and (frame := replies.frame_of(edit[:-1]))):
+        if not (isinstance(edit, tuple) and (frame := replies.frame_of(edit[:4]))):
             raise _GiveUp
         return frame
 
@@ -145,7 +160,9 @@ class _Search:
                 return seen[trial]
             steps = self._steps()
             self._use(None, allowed)
-            if trial.outcome in _OUTCOMES:
+            if trial.outcome == "passed":
+                self.passing.add((trial.check, trial.case))
+            elif trial.outcome in _OUTCOMES:
                 costs[trial] = steps + _PER_MESSAGE * len(trial.context.calls)
             return seen.setdefault(trial, steps > allowed or is_late())
 
@@ -161,22 +178,43 @@ class _Search:
         self.allowance += 2 * sum(finished)
         return self._list(patching.blocks_reached)
 
+    def _sort(self, numbers: list[int]) -> None:
+        """Has the worker mark the edits' answers, where the first witness is one plain call."""
+        calls = [call for call, _ in self.witnesses[0].context.calls]
+        if not (self.witnesses[0].run and len(calls) == 1 and calls[0].target.isidentifier()):
+            return
+        if calls[0].lent or calls[0].objects or not self._use(None, len(numbers) * self.allowance):
+            return
+        if isinstance(function := self._answer(Call(GET, (calls[0].target,))), Returned):
+            request = (patching.sort_by_answer, function.value, calls[0], numbers, self.allowance)
+            result = self._answer(Call(".__call__", request))
+            marked = result.value if isinstance(result, Returned) else []
+            for number, (mark, steps) in zip(numbers, marked, strict=False):
+                self.marks[number] = mark
+                self.spent += _PER_EDIT + max(steps, 0)
+                if steps > self.allowance:
+                    self.verdicts[mark] = "slow"
+
     def _screen(self, number: int, allowance: int) -> str:
         """How the edit does on the witnesses: passed, wrong, error or slow."""
+        mark = self.marks.get(number, "") if allowance == self.allowance else ""
+        if (verdict := self.verdicts.get(mark, "passed")) != "passed":
+            return verdict
         for position, witness in enumerate(self.witnesses):
-            allowed = allowance * (10 if position else 1)
-            if not self._use(number, allowed):
-                return "error"
-            error = self._rerun(witness)
+            allowed, heard = allowance * (20 if position else 1), list[Result]()
+            error = self._rerun(witness, heard) if self._use(number, allowed) else SyntaxError()
             if self._steps() > allowed:
                 return "slow"
             if error:
-                return "wrong" if isinstance(error, AssertionError) else "error"
+                verdict = "wrong" if isinstance(error, AssertionError) else "error"
+                if mark and not position and len(heard) <= 1:
+                    self.verdicts[mark] = verdict
+                return verdict
         return "passed"
 
-    def _rerun(self, witness: Trial, heard: list[Result] | None = None) -> BaseException | None:
+    def _rerun(self, witness: Trial, heard: list[Result]) -> BaseException | None:
         def student(call: Call) -> Result:
-            (heard if heard is not None else []).append(result := self._answer(call))
+            heard.append(result := self._answer(call))
             return result
 
         if witness.run:
@@ -207,6 +245,14 @@ class _Search:
         fitting: dict[tuple[int, str], set[Variant]] = {}  # many edits give the same answer
 
         def fit(position: int, number: int | None) -> set[Variant]:
+            mark = self.marks.get(-1 if number is None else number)
+            if not (mark and witnesses[position] is self.witnesses[0]):
+                return fit_anew(position, number)
+            if (-1, mark) not in fitting:
+                fitting[-1, mark] = fit_anew(position, number)
+            return fitting[-1, mark]
+
+        def fit_anew(position: int, number: int | None) -> set[Variant]:
             self._use(number, 10 * self.allowance)
             error = self._rerun(witness := witnesses[position], heard := list[Result]())
             self._steps()
@@ -221,7 +267,8 @@ class _Search:
 
         if not (known and witnesses):
             return {}
-        order = sorted(range(len(witnesses)), key=lambda position: bool(fit(position, None)))
+        # After the cheapest come those that show both faults, since they turn most edits down.
+        order = [0, *sorted(range(1, len(witnesses)), key=lambda place: bool(fit(place, None)))]
         found: dict[int, str] = {}
         for number in numbers:
             variants = set(known)
@@ -239,7 +286,11 @@ class _Search:
         self._use(number, _CONFIRMING)
         trials = [trial for check in self.checks for trial in self._run(check, lambda _: False)]
         evidence = Evidence(self.function, trials, self._answer, lambda *_: {})
-        if self._steps() > _CONFIRMING or any(t.outcome != "wrong" for t in evidence.failed):
+        # Mending one of two faults spoils no case, but an edit that only hides them both may.
+        spoils = any(
+            t.outcome != "wrong" or (t.check, t.case) in self.passing for t in evidence.failed
+        )
+        if self._steps() > _CONFIRMING or spoils:
             return set()
         return {v.id for v in variants if evidence.left_over(known[v]) == frozenset()}
 

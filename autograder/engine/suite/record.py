@@ -9,6 +9,7 @@ Each line is `[kind, name, value]`, and is parsed only when it is first needed:
     check     named by the check: the operators that it uses, and the time of its slowest call
     message   named by its mistake's id
     variant   named by the function that it is an answer sheet for
+    pair      named likewise: two mistakes, and what they answer together on a few cases
 """
 
 import functools
@@ -124,6 +125,10 @@ class Record:
 
     def message(self, mistake: str) -> str | None:
         return next(iter(self._values("message", mistake)), None)
+
+    def pairs(self, function: str) -> list[tuple[list[str], dict[str, Any]]]:
+        """The ids, and the frozen answers by key. None stands for the reference's own."""
+        return [(pair["ids"], pair["answers"]) for pair in self._values("pair", function)]
 
     def _cases(self, case_set: str) -> list[Case]:
         return [

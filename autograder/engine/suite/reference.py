@@ -90,6 +90,15 @@ def recorded_mistake(record: Record, function: str, variant: Variant) -> Answere
     )
 
 
+def recorded_pair(record: Record, sheet: dict[str, Any]) -> Answerer:
+    def look_up(call: Call) -> Result:
+        if call.live or (key := record.key(call)) not in sheet:
+            return Raised(NotRecorded())
+        return _unused(record.answer(key)) if sheet[key] is None else record.result(sheet[key])
+
+    return look_up
+
+
 def _on_curve(points: dict[Any, Any], x: Any) -> Any:
     """Exact for entries that are polynomials in the constant. The others come back as NaN."""
     degree = len(points) - 1 - _CURVE_SPARE_POINTS

@@ -4,7 +4,10 @@ import contextlib
 import dataclasses
 import itertools
 import json
+import math
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from autograder.course.layout import Assignment
 from autograder.engine.calls.result import Raised, Returned
@@ -19,9 +22,9 @@ from autograder.sandbox.call import Call
 
 Answers = dict[str, tuple[Call, Returned | Raised]]  # by the call's key
 Sheet = dict[str, Any]  # frozen answers, likewise
-MAX_PAIRS = 150  # of one function; past that, only of the mistakes in its own code
-_CASES_EACH = 2  # that show a mistake, and more while they are as small as this:
-_BYTES_EACH = 200
+MAX_PAIRS = 150  # of one function. Past that, its callees' mistakes keep one form, or are left out
+_CASES_EACH = 2  # that show each mistake, at least
+_TELLING_NUMBERS = 4  # that no other code would give by chance. Without them, every case is kept
 _MAX_CASE_BYTES = 6000
 
 
@@ -75,7 +78,8 @@ def _pairs_of(solutions: Solutions, function: str, singles: list[Single]) -> lis
     graded = frozenset(solutions.manifest.functions)
     own_code = solutions.reach(function, graded) - (graded - {function})
     own = [s for s in plain if own_code & solutions.mistakes[s.variant.id].functions]
-    for group in (plain, own):
+    first_forms = {s.variant.id: s for s in reversed(plain)}.values()
+    for group in (plain, [s for s in plain if s in own or s in first_forms], own):
         pairs = [[a, b] for a, b in itertools.combinations(group, 2) if a[0].id != b[0].id]
         if len(pairs) <= MAX_PAIRS:
             break
@@ -107,26 +111,38 @@ def _sheet(
         return None
     both, shows = Solution(solutions.assignment, sources), [False, False]
     sheet: Sheet = {}
-    for keys in {tuple(keys): None for single in pair for keys in _sample(single, cases)}:
-        results = {key: both(answers[key][0]) for key in keys}
-        answered = {key: r for key, r in results.items() if isinstance(r, Returned)}
-        for key, result in answered.items() if len(answered) == len(keys) else ():
-            right = answers[key][1]
-            sheet[key] = None if agree(result, right, 1e-6) else freeze_result(result, rough=True)
-            for position, (_, alone) in enumerate(pair):
-                frozen = alone.get(key, NO_ANSWER)
-                single = right if frozen == NO_ANSWER else thaw_result(frozen)
-                shows[position] |= not agree(result, single, 1e-3)
+    telling: set[float] = set()
+    showing = [[keys for _, keys in cases if _shows(single, keys)] for single in pair]
+    for turn, both_cases in enumerate(itertools.zip_longest(*showing, fillvalue=[])):
+        if turn >= _CASES_EACH and len(telling) >= _TELLING_NUMBERS:
+            break
+        for keys in (keys for keys in both_cases if not sheet.keys() >= set(keys)):
+            results = {key: both(answers[key][0]) for key in keys}
+            answered = {key: r for key, r in results.items() if isinstance(r, Returned)}
+            for key, result in answered.items() if len(answered) == len(keys) else ():
+                right = answers[key][1]
+                is_right = agree(result, right, 1e-6)
+                sheet[key] = None if is_right else freeze_result(result, rough=True)
+                telling |= _telling(result.value) - _telling(right[0])
+                for position, (_, alone) in enumerate(pair):
+                    frozen = alone.get(key, NO_ANSWER)
+                    single = right if frozen == NO_ANSWER else thaw_result(frozen)
+                    shows[position] |= not agree(result, single, 1e-3)
     return sheet if all(shows) and any(sheet.values()) else None
 
 
-def _sample(single: Single, cases: list[tuple[int, list[str]]]) -> list[list[str]]:
-    chosen, size = list[list[str]](), 0
-    for own_size, keys in cases:
-        own = [single.sheet[key] for key in keys if key in single.sheet]
-        if own and NO_ANSWER not in own:
-            size += own_size
-            if len(chosen) >= _CASES_EACH and size > _BYTES_EACH:
-                break
-            chosen.append(keys)
-    return chosen
+def _shows(single: Single, keys: list[str]) -> bool:
+    own = [single.sheet[key] for key in keys if key in single.sheet]
+    return bool(own) and NO_ANSWER not in own
+
+
+def _telling(value: Any) -> set[float]:
+    """Its numbers, but for small whole ones, on which unrelated mistakes often agree."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        return set().union(*map(_telling, value))
+    is_number = isinstance(value, int | float) and abs(value) < math.inf
+    return {round(value, 3)} - set(range(-20, 21)) if is_number else set()

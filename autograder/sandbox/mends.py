@@ -90,7 +90,9 @@ def _name(name: str) -> ast.Name:
 
 
 def _kin(name: str) -> list[str]:
-    return [other for family in _FAMILIES if name in family for other in family if other != name]
+    """Never `empty`, whose contents differ from run to run."""
+    kin = (other for family in _FAMILIES if name in family for other in family)
+    return [other for other in kin if other != name and not other.startswith("empty")]
 
 
 def _swaps(items: list[Any]) -> Iterator[list[Any]]:

@@ -134,15 +134,16 @@ class _Search:
                 numbers = [number for number, edit in enumerate(edits) if edit[-2] == rank]
                 slow = list(attempt(numbers, self.allowance, self.budget))
             if rank == LIKELY and not lines:  # right code may well take longer than wrong code
-                list(attempt(slow, 10 * self.allowance, self.spent + self.budget / 3))
+                list(attempt(slow, 10 * self.allowance, self.spent + self.budget / 2))
         mistakes: dict[str, str] = {}
         if not lines:
-            left = self._leaving_mistakes(wrong)
+            left = self._leaving_mistakes(wrong, edits)
             lines = {self._line(edits[number]): None for number in left}
             ids = sorted(set(left.values()))
             mistakes = {id: self.suite.record.message(id) or "" for id in ids}
-        is_clear = len(lines) <= MAX_LINES and len(mistakes) <= MAX_NAMED
-        return (sorted(lines), mistakes) if is_clear else ([], {})
+        if len(mistakes) > MAX_NAMED:
+            return [], {}
+        return sorted(lines) if len(lines) <= MAX_LINES else [], mistakes
 
     def _line(self, edit: Any) -> Frame:
         if not (isinstance(edit, tuple) and (frame := replies.frame_of(edit[:4]))):
@@ -237,7 +238,7 @@ class _Search:
         self.spent = min(self.spent, before + int(self.budget / 4))  # leaves room for rival lines
         return True
 
-    def _leaving_mistakes(self, numbers: list[int]) -> dict[int, str]:
+    def _leaving_mistakes(self, numbers: list[int], edits: list[Any]) -> dict[int, str]:
         """Those edits after which the function answers exactly as one known mistake does."""
         record, function = self.suite.record, self.function
         known = {v: recorded_mistake(record, function, v) for v in record.variants(function)}
@@ -259,7 +260,7 @@ class _Search:
             if error is None or not isinstance(error, AssertionError):
                 return set() if error else set(known)
             if (key := (position, str(error))) not in fitting:
-                self.spent += _PER_JUDGING * len(known)
+                self.spent += 3 * _PER_JUDGING * len(known)
                 fitting[key] = {
                     v for v in known if not witness.error_with(_repeating(heard), known[v])
                 }
@@ -270,12 +271,15 @@ class _Search:
         # After the cheapest come those that show both faults, since they turn most edits down.
         order = [0, *sorted(range(1, len(witnesses)), key=lambda place: bool(fit(place, None)))]
         found: dict[int, str] = {}
+        seen: set[tuple[Any, str]] = set()
         for number in numbers:
             variants = set(known)
             for position in order:
                 if variants:
-                    variants &= fit(position, number) if self.spent < 1.5 * self.budget else set()
-            variants = {variant for variant in variants if variant.id not in found.values()}
+                    variants &= fit(position, number) if self.spent < 1.2 * self.budget else set()
+            place = edits[number][:2]
+            variants = {v for v in variants if (place, v.id) not in seen}
+            seen.update((place, variant.id) for variant in variants)
             if variants and len(ids := self._explaining(number, variants, known)) == 1:
                 found[number] = ids.pop()
         return found

@@ -100,7 +100,8 @@ def status_text(row: Row) -> str:
         return f"{status}: see {callee}"
     if row.mistakes:
         return f"{status}: {_mistakes_text(row)}"
-    return f"{status}: look at {lines_text(row.lines)}" if row.lines else status
+    numbers = listing([str(line.line) for line in row.lines], "or")
+    return f"{status}: look at line {numbers}" if numbers else status
 
 
 def _mistakes_text(row: Row) -> str:
@@ -149,10 +150,15 @@ def failures_to_explain(report: Report) -> list[Row]:
     own = [row for row in failing if fails_through(row) not in causes]
     shown: dict[str, Row] = {}
     # Functions that call each other may all fail through one another.
-    for row in sorted(own or failing, key=lambda r: bool(r.finding and r.finding.calls_wrong)):
+    for row in sorted(own or failing, key=_lateness):
         shared = row.failure and not row.failure.inputs and not row.failure.frames
         shown.setdefault(row.failure.message if row.failure and shared else row.name, row)
     return list(shown.values())
+
+
+def _lateness(row: Row) -> tuple[bool, bool]:
+    """Work that was begun comes before work that was not sent."""
+    return row.outcome == "missing", bool(row.finding and row.finding.calls_wrong)
 
 
 def is_in_notes(row: Row, report: Report) -> bool:

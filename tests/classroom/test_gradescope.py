@@ -113,7 +113,15 @@ def test_a_wrong_submission_gets_its_score_and_the_feedback_of_grade_local(image
     # Publicly it loses learning_rate and both callers' Q checks, and in secret only learning_rate.
     assert results["score"] == 100 - (2 + 3 + 3) - 2
     local = json.dumps(grade_local(tmp_path, code).results["tests"]).replace(f" {code}", "")
-    assert visible(results)["tests"] == json.loads(local)
+    assert visible(results)["tests"] == json.loads(local.replace(f", work='{code}'", ""))
+
+
+def test_a_visible_row_points_at_the_line(image, tmp_path):
+    code = submission(tmp_path, q_learning="def learning_rate(n, c):\n    return c / (c * n)")
+    last = len((code / "q_learning.py").read_text("utf-8").splitlines())
+    rows = visible(image.run(code).results)["tests"]
+    lines = [line for row in rows for line in row["extra_data"]["lines"]]
+    assert lines == [{"file": "q_learning.py", "line": last}]
 
 
 @pytest.fixture(scope="module", params=["", "landlock,namespaces"])

@@ -2,6 +2,7 @@
 
 A set is a folder with a right submission to `mdp` and an edits.yaml. Each entry of that file is
 [function, mistakes, old text, new text, old text, new text, ...]. One with no mistakes is a slip.
+Only the edited function is graded, as by `grade local -q`.
 """
 
 import difflib
@@ -41,7 +42,7 @@ def measure(grader: Grader, folder: Path) -> None:
         module = next(name for name in right if f"def {function}(" in right[name])
         source = edited(right[module], function, texts)
         submission = Submission.of_sources(right | {module: source})
-        report = grader.grade(submission, trusted=True)
+        report = grader.grade(submission, only=[function], trusted=True)
         started, is_searched = time.monotonic(), bool(report.unexplained())
         point_at_lines(grader, submission, report, True)
         seconds += [time.monotonic() - started] * is_searched

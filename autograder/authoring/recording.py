@@ -2,12 +2,12 @@
 
 import ast
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from autograder.authoring.draw_cases import recipes_fingerprint
 from autograder.authoring.pairs import Answers, pair_lines
-from autograder.authoring.stubs import make_stubs, student_files
+from autograder.authoring.stubs import student_files
 from autograder.course.layout import Assignment, Phase
 from autograder.course.provided import as_saved_anywhere
 from autograder.engine.calls.budgets import pace
@@ -59,10 +59,11 @@ def write_record(
     if fetched := Solutions(assignment).fetched:
         about["fetched"] = fetched
     if phase == "public":
-        about["stubs"] = {
-            f: digest(as_saved_anywhere(c)) for f, c in student_files(assignment).items()
-        }
-        if given := _given_statements(make_stubs(assignment)):
+        files = student_files(assignment)
+        about["stubs"] = {f: digest(as_saved_anywhere(c)) for f, c in files.items()}
+        if given := _given_statements(
+            c for f, c in files.items() if f in assignment.manifest.files
+        ):
             about["given"] = given
     lines = [line("about", name, value) for name, value in about.items()]
     lines += [line("case", name, case.frozen()) for name, found in cases.items() for case in found]
@@ -78,11 +79,11 @@ def write_record(
     write_atomically(assignment.record(phase), "".join(lines))
 
 
-def _given_statements(stubs: dict[str, str]) -> dict[str, int]:
+def _given_statements(stubs: Iterable[bytes]) -> dict[str, int]:
     """Of each stub that comes with some of its code, so that it still counts as untouched."""
     given: dict[str, int] = {}
-    for file in (file for file in stubs if file.endswith(".py")):
-        for function, size in sizes(ast.parse(stubs[file])):
+    for stub in stubs:
+        for function, size in sizes(ast.parse(stub)):
             if size and "raise NotImplementedError" in ast.unparse(function):
                 given[function.name] = max(size, given.get(function.name, 0))
     return given

@@ -32,7 +32,9 @@ def _module(assignment: Assignment, file: str, work: str | None) -> Any:
     path = ((place if place.is_dir() else place.parent) / submission.paths[file]).resolve()
     if path.suffix != ".py" or not path.is_file():
         raise UsageError(f"{file} cannot be imported from {place}. Give a folder of .py files.")
-    name = file.removesuffix(".py")
+    name, main = file.removesuffix(".py"), sys.modules["__main__"]
+    if Path(getattr(main, "__file__", ".")).resolve() == path:  # the lines are in that very file
+        return main
     if getattr(sys.modules.get(name), "__file__", None) != str(path):
         sys.path.insert(0, str(path.parent))
         spec: Any = importlib.util.spec_from_file_location(name, path)

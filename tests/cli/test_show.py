@@ -92,7 +92,8 @@ def test_the_printed_lines_repeat_each_failure_from_any_folder(tmp_path):
     lines = [text.split("Debug it in Python\n")[1].split("\n\n")[0] for text in outputs]
     script.write_text(script.read_text() + "if True:\n" + "\n".join(lines))
     printed = subprocess.check_output([sys.executable, script], cwd=tmp_path, text=True)
-    for output, line in zip(outputs, printed.splitlines(), strict=True):
+    calls = dict.fromkeys(line for line in printed.splitlines() if line.split()[0] in functions)
+    for output, line in zip(outputs, calls, strict=True):
         assert f"It printed\n  {line}" in output
 
 

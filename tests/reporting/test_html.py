@@ -54,7 +54,7 @@ def test_hidden_checks_appear_when_asked_for(tmp_path):
 
 def test_stubs_get_a_page_that_says_what_is_to_come(tmp_path):
     page = page_of(tmp_path)
-    assert "To do: write evaluation_sweep" in page
+    assert "Begin: write evaluation_sweep" in page
     assert "This is drawn once q_learning is written." in page
 
 

@@ -51,9 +51,7 @@ def on_a_terminal(course: Path) -> str:
                 shown += chunk
     if run.returncode != 1:
         sys.exit(f"The run should lose points, but ended with status {run.returncode}.")
-    report = shown.decode().rpartition("\x1b[2K")[
-        2
-    ]  # a slow run first shows a table, and erases it
+    report = shown.decode().rpartition("\x1b[2K")[2]  # what follows the erased live table
     return report.replace("\r\n", "\n").rstrip()
 
 

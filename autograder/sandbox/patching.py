@@ -15,6 +15,7 @@ import os
 import sys
 from collections.abc import Iterator
 from pathlib import PurePath
+from time import process_time
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -27,6 +28,8 @@ from autograder.sandbox.packing import Packer, Unpacker
 
 _STEP = "__step__"
 _MAX_NODES = 3000  # of the functions that are edited, together
+_STEPS_A_SECOND = 500_000
+_HEAVY_SECONDS = 5e-5  # for a step, and far past what load alone could make it take
 _POSTPONED = __future__.annotations.compiler_flag
 
 
@@ -116,7 +119,7 @@ class _Patcher:
         self.edits: list[tuple[_Patchable, Edit]] = []
         self.current: int | None = None
         self.reached: set[str] = set()
-        self.allowed = self.steps = 0
+        self.allowed, self.steps, self.started = 0, 0, 0.0
         everything = gc.get_objects()
         cache = type(functools.cache(len))
         self.caches = [c for c in everything if type(c) is cache and self._is_own(c.__wrapped__)]
@@ -163,7 +166,7 @@ _patcher = functools.cache(_Patcher)
 def use(number: int | None, steps: int) -> bool:
     """Puts in that edit, or none, and allows so many steps. False if the edit is not Python."""
     patcher = _patcher()
-    patcher.allowed, patcher.steps = steps, 0
+    patcher.allowed, patcher.steps, patcher.started = steps, 0, process_time()
     if number == patcher.current:
         return True
     if patcher.current is not None:
@@ -182,8 +185,12 @@ def use(number: int | None, steps: int) -> bool:
     return True
 
 
-def steps_taken() -> int:
-    return _patcher().steps
+def steps_taken() -> tuple[int, int]:
+    """Since `use`, and what they cost in ordinary steps: a library may work long within one."""
+    steps, seconds = _patcher().steps, process_time() - _patcher().started
+    return steps, steps if seconds < _HEAVY_SECONDS * (1000 + steps) else int(
+        seconds * _STEPS_A_SECOND
+    )
 
 
 def blocks_reached() -> list[str]:
@@ -221,7 +228,7 @@ def list_edits(names: list[str], provided: list[str]) -> list[tuple[Any, ...]]:
 def sort_by_answer(
     function: Any, call: Call, numbers: list[int], steps: int
 ) -> list[tuple[str, int]]:
-    """For each edit, a mark that is the same for the same answer, and the steps that it took.
+    """For each edit, a mark that is the same for the same answer, and what it cost.
 
     Most edits raise or change nothing, so the grader then has few answers to judge.
     """
@@ -236,5 +243,6 @@ def sort_by_answer(
                     mark = mark if packer.lent else digest(packer.packed)
         except BaseException as error:
             mark = type(error).__name__
-        marks.append((mark, steps_taken()))
+        steps_used, cost = steps_taken()
+        marks.append((OutOfSteps.__name__ if steps_used > steps else mark, cost))
     return marks

@@ -1,3 +1,4 @@
+# ruff: noqa: B007, SIM108
 import numpy as np
 
 

@@ -76,14 +76,14 @@ STEPS = {
         ),
         "halves epsilon in the target": (
             "expected_sarsa", [("expected_sarsa", "gamma, epsilon)", "gamma, epsilon / 2)")],
-            ["step is number 2", "/ 2 * ("],
+            ["step is number 3", "/ 3 * ("],
         ),
         "squares gamma": (
             "linear_q_learning", [("linear_q_learning", "alpha, gamma)", "alpha, gamma**2)")],
             ["step is number 2", "Before it, w = [", "delta = "],
         ),
         "stays in its first state": (
-            "average_return", [("_play", "s, r,", "_, r,")], ["At step 2, in state 5"],
+            "average_return", [("_play", "s, r,", "_, r,")], ["At step 3, in state 0"],
         ),
     },
 }  # fmt: skip

@@ -25,7 +25,7 @@ limits: {cpu_seconds: 0.3, memory_mb: 200}
 """
 SUITE = """
 @weight(2)
-@pytest.mark.parametrize("xs, limit, want", [([3], 9, 3), ([2, 5, 40], 50, 47), ([4, 7, 9], 10, 11)])
+@pytest.mark.parametrize("xs,limit,want", [([3], 9, 3), ([2, 5, 40], 50, 47), ([4, 7, 9], 10, 11)])
 def test_total(student, xs, limit, want):
     assert student.total(xs, limit) == want
 

@@ -66,7 +66,9 @@ def measure(grader: Grader, folder: Path) -> None:
     print(f"Passing every public check: {counts['passes']}")
     seconds.sort()
     if seconds:
-        print(f"A search: median {seconds[len(seconds) // 2]:.1f} s, at most {seconds[-1]:.1f} s")
+        print(
+            f"A search, by the clock: median {seconds[len(seconds) // 2]:.1f} s, at most {seconds[-1]:.1f} s"
+        )
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 import ast
 import itertools
+import math
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -65,7 +67,8 @@ def _loses_code(node: ast.AST, new: ast.AST, parent: ast.AST) -> bool:
     if isinstance(new, ast.Name) and isinstance(parent, ast.Assign):  # as `U = U` does
         return node in parent.targets or new.id == getattr(parent.targets[0], "id", "")
     is_part = new in ast.iter_child_nodes(node) and not isinstance(node, ast.BoolOp)
-    return is_part or isinstance(new, ast.Pass)
+    is_emptied = isinstance(new, ast.Constant) and not isinstance(node, ast.Constant)
+    return is_part or is_emptied or isinstance(new, ast.Pass)
 
 
 def _is_inert(node: ast.AST) -> bool:
@@ -136,6 +139,9 @@ class _Scope:
         if isinstance(node, ast.Name | ast.Constant) and node is getattr(parent, "value", None):
             is_whole = isinstance(parent, ast.Assign | ast.AugAssign | ast.Return)
             yield from ((POSSIBLE, entry) for entry in self.entries if is_whole)
+        is_start = isinstance(parent, ast.Assign) and node is parent.value
+        if is_start and isinstance(node, ast.Name | ast.Attribute | ast.Subscript):
+            yield from ((POSSIBLE, ast.Constant(n)) for n in (0.0, 1.0, -math.inf))
         is_value = isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp)
         is_callee = node is getattr(parent, "func", None) or isinstance(parent, ast.Attribute)
         is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
@@ -156,10 +162,10 @@ class _Scope:
                 yield from ((LIKELY, altered(node, attr=o)) for o in others if o != name)
                 yield POSSIBLE, owner
             case ast.Constant(int() | float() as value) if not isinstance(value, bool):
-                numbers = [0, 1, -1, 2, 1e-10, 10**6, float("inf"), -float("inf")]
+                numbers = [0, 1, -1, 2, 1e-10, 10**6, math.inf, -math.inf]
                 yield from ((LIKELY, ast.Constant(n)) for n in numbers if n != value)
                 yield LIKELY, ast.Constant(float(value))
-                yield from self.values(POSSIBLE)
+                yield from ((min(rank, POSSIBLE), new) for rank, new in self.values(POSSIBLE))
             case ast.BinOp(left, operator, right):
                 signs = [each for each in _ARITHMETIC if not isinstance(operator, each)]
                 yield from ((POSSIBLE, altered(node, op=sign())) for sign in signs)
@@ -189,6 +195,8 @@ class _Scope:
                 if isinstance(value, ast.Name | ast.Subscript | ast.Attribute):
                     sides = altered(value, ctx=ast.Store()), altered(target, ctx=ast.Load())
                     yield LIKELY, ast.Assign([sides[0]], sides[1])
+            case ast.Expr(ast.Compare(ast.Name() | ast.Subscript() as target, [ast.Eq()], [value])):
+                yield LIKELY, ast.Assign([altered(target, ctx=ast.Store())], value)
             case ast.Expr(value):
                 yield LIKELY, ast.Return(value)
                 for name in self.names:
@@ -240,7 +248,7 @@ def _other_calls(call: ast.Call) -> Iterator[Any]:
 
 
 def _regrouped(whole: ast.BinOp) -> Iterator[Any]:
-    """With one pair of brackets added, taken out or moved."""
+    """With one pair of brackets added, taken out or moved, or a sign changed between them."""
     operands: dict[str, ast.AST] = {}
 
     def outline(node: ast.expr) -> ast.expr:
@@ -262,6 +270,8 @@ def _regrouped(whole: ast.BinOp) -> Iterator[Any]:
             texts.append(text[:start] + text[start + 1 : position] + text[position + 1 :])
     for base, (first, last) in itertools.product(texts[:], itertools.combinations(operands, 2)):
         texts.append(base.replace(first, f"({first}").replace(last, f"{last})"))
+    for sign, other in itertools.product(re.finditer(r" [-+*/] ", text), "+-*/"):
+        texts.append(text[: sign.start()] + other + text[sign.end() :])
     for other in dict.fromkeys(ast.unparse(ast.parse(each)) for each in texts):
         if other != text:
             yield _code(other, **operands)

@@ -153,3 +153,22 @@ def test_two_mistakes_at_once_are_named_without_the_solution(course, tmp_path):
 
     found = with_grader(assignment, work, hidden=False)
     assert [report.rows[0].mistakes for report in found] == [["subtracts", "triples"], []]
+
+
+@pytest.mark.parametrize(
+    ("function", "body"),
+    [
+        ("policy_value", "(mdp, policy): return np.zeros(mdp.n_states)"),
+        ("improve_policy", "(mdp, policy, U): return np.full(mdp.n_states, mdp.n_actions - 1)"),
+    ],
+)
+def test_code_that_does_next_to_nothing_is_given_no_name(tmp_path, function, body):
+    assignment = load_assignment("mdp", ROOT)
+    work = read_submission(
+        submission(tmp_path, policy_iteration=f"def {function}{body}"), assignment
+    )
+    report = with_grader(
+        assignment, lambda grader: grader.grade(work, only=[function], trusted=True), hidden=False
+    )
+    assert report.score < report.max_score
+    assert not any(row.mistakes for row in report.rows)

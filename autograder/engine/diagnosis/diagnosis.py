@@ -102,7 +102,7 @@ class Diagnosis:
         stages: list[Callable[[], Explanation | None]] = [
             lambda: self._by_answers(evidence, likely),
             lambda: self._by_callees(evidence, callees),
-            lambda: self._by_answers(evidence, others),
+            lambda: None if evidence.is_all_zeros() else self._by_answers(evidence, others),
             by_symptom,
         ]
         if self.live:  # running every mistake is slow, and the public suite has tried them all
@@ -159,8 +159,10 @@ class Diagnosis:
         checks: dict[Check, list[Trial]] = {}
         for trial in evidence.failed:
             checks.setdefault(trial.check, []).append(trial)
-        shared = [symptoms_shared_by(trials) for trials in checks.values() if len(trials) > 1]
-        ids = sorted({id for symptoms in shared if len(symptoms) == 1 for id in symptoms})
+        shared = {check: symptoms_shared_by(trials) for check, trials in checks.items()}
+        clear = [shared[c] for c in checks if len(checks[c]) > 1 and len(shared[c]) == 1]
+        # Any fault at all may fail one check in the way of a known mistake.
+        ids = sorted(set[str]().union(*clear)) if all(shared.values()) else []
         return Explanation(ids, []) if ids else None
 
     def _by_callees(self, evidence: Evidence, callees: list[str]) -> Explanation | None:

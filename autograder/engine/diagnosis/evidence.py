@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 from autograder.engine.calls.proxies import REFERENCE, Function
 from autograder.engine.calls.result import Answerer, Raised, Returned, returned
 from autograder.engine.scoring import Trial
@@ -95,6 +97,12 @@ class Evidence:
         if len(self.failed) == 1 and len(self.passed) > 1:
             return frozenset()
         return symptoms_shared_by(self.failed)
+
+    def is_all_zeros(self) -> bool:
+        """As the answers are of any code that does nothing, and so of some known mistakes too."""
+        facts = [t.error.facts if isinstance(t.error, Wrong) else {} for t in self.failed]
+        answers = [each.get("got") for each in facts]
+        return len(answers) > 2 and all(isinstance(a, np.ndarray) and not a.any() for a in answers)
 
     def fits_sample(
         self, keys: Collection[str], key_of: Callable[[Call], str], answerer: Answerer

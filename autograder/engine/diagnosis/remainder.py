@@ -39,7 +39,7 @@ class Remainder:
         # Those that show both faults turn most edits down.
         first, *rest = self.witnesses
         rest.sort(key=lambda witness: bool(self._fit(witness, None)))
-        found, tried = set(), set[tuple[Frame, str]]()
+        found, tried = set[tuple[Frame, str]](), set[tuple[Frame, str]]()
         for edit in (edit for edit in edits if self.code.spent < limit):
             if (key := marks.get(edit, edit)) not in self._fitting:
                 self._fitting[key] = self._fit(first, edit)
@@ -49,7 +49,8 @@ class Remainder:
             tried.update((edit.line, variant.id) for variant in variants)
             if variants and len(ids := self._explaining(edit, variants)) == 1:
                 found.add((edit.line, ids.pop()))
-        return found
+        # Where one line can leave either of two mistakes, an edit may have made the one it leaves.
+        return found if len({line for line, _ in found}) == len(found) else set()
 
     def _fit(self, witness: Trial, edit: Edit | None) -> set[Variant]:
         """Those that may give its answer to this case."""

@@ -66,9 +66,8 @@ def measure(grader: Grader, folder: Path) -> None:
     print(f"Passing every public check: {counts['passes']}")
     seconds.sort()
     if seconds:
-        print(
-            f"A search, by the clock: median {seconds[len(seconds) // 2]:.1f} s, at most {seconds[-1]:.1f} s"
-        )
+        median, most = seconds[len(seconds) // 2], seconds[-1]
+        print(f"A search, by the clock: median {median:.1f} s, at most {most:.1f} s")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,6 @@ import numpy as np
 
 from autograder.course.layout import Assignment
 from autograder.engine.calls.result import Raised, Returned
-from autograder.engine.suite.overrides import Collision
 from autograder.engine.suite.record import NO_ANSWER, Record, Variant, line
 from autograder.engine.suite.reference import agree
 from autograder.engine.suite.solution import Solution, Solutions
@@ -44,7 +43,10 @@ def pair_lines(assignment: Assignment, asked: dict[str, Answers], progress: Prog
             jobs += [(function, pair, answers, cases) for pair in pairs]
 
     def work(number: int) -> Sheet | None:
-        return _sheet(solutions, *jobs[number][1:])
+        try:
+            return _sheet(solutions, *jobs[number][1:])
+        except CourseError:  # each is sound alone, but together they collide, fail or never end
+            return None
 
     sheets = run_all(work, list(range(len(jobs))), progress, "Recording pairs of mistakes")
     for (function, pair, *_), sheet in zip(jobs, sheets, strict=True):
@@ -101,14 +103,10 @@ def _cases_in(answers: Answers) -> list[tuple[int, list[str]]]:
 def _sheet(
     solutions: Solutions, pair: list[Single], answers: Answers, cases: list[tuple[int, list[str]]]
 ) -> Sheet | None:
-    """None where the two collide, or one hides the other."""
+    """None where one hides the other."""
     sources = solutions.sources
-    try:
-        for variant, _ in pair:
-            override = solutions.mistakes[variant.id]
-            sources = override.applied_to(sources, variant.form, variant.constant)
-    except Collision:
-        return None
+    for variant, _ in pair:
+        sources = solutions.mistakes[variant.id].applied_to(sources, variant.form, variant.constant)
     both, shows = Solution(solutions.assignment, sources), [False, False]
     sheet: Sheet = {}
     telling: set[float] = set()
@@ -118,6 +116,9 @@ def _sheet(
             break
         for keys in (keys for keys in both_cases if not sheet.keys() >= set(keys)):
             results = {key: both(answers[key][0]) for key in keys}
+            for result in results.values():
+                if isinstance(result, Raised) and isinstance(result.error, CourseError):
+                    raise result.error
             answered = {key: r for key, r in results.items() if isinstance(r, Returned)}
             for key, result in answered.items() if len(answered) == len(keys) else ():
                 right = answers[key][1]

@@ -186,7 +186,7 @@ ACCIDENTS = {
     "import unittest; raise unittest.SkipTest": "error wrong",
     "raise StopIteration": "error wrong",
     "import sys; sys.exit(0)": "error wrong",
-    "raise NotImplementedError  # your code replaces this line": "error todo",  # the last, in a script
+    "raise NotImplementedError  # your code replaces this line": "error todo",  # todo in a script
 }
 PLACES = {
     "Stack.total": ("m", "        return sum(", " " * 8),

@@ -49,3 +49,8 @@ def test_a_short_screen_keeps_what_matters_most(height):
     assert len(lines) <= height
     assert lines[-3:-1] == ["In full: grade local -q f0", "Score: 0/11. 0 of 11 functions pass."]
     assert height < 16 or {"  Mind the sign.", "  f0 is off"} <= set(lines)
+
+
+def test_the_note_on_python_is_on_the_screen():
+    view = watch_view.view(report(row("a", "passed")), "Done.", note="This is Python 9.")
+    assert "This is Python 9." in [line.text for line in view(80, 99)]

@@ -15,6 +15,7 @@ from autograder.course.layout import MANIFEST, Assignment
 from autograder.course.markers import marker_in
 from autograder.course.provided import provided_files, spare_files
 from autograder.course.schema import to_yaml
+from autograder.engine.ported.plan import handed_out
 from autograder.engine.suite.record import Record
 from autograder.errors import CourseError
 
@@ -31,6 +32,13 @@ dependencies = {dependencies}
 
 [project.scripts]
 grade = "autograder.__main__:main"
+
+[project.entry-points.pytest11]
+bellmark = "autograder.pytest_plugin"
+
+[tool.pytest.ini_options]
+testpaths = ["assignments"]
+addopts = "--import-mode=importlib"
 
 [tool.hatch.build.targets.wheel]
 packages = ["autograder"]
@@ -67,6 +75,8 @@ def handout(assignment: Assignment, output: Path, notebook: bool = False) -> lis
     stubs = make_stubs(assignment)
     public = archive.suite_files(assignment, ["public"], inside)
     own = archive.code_and_data(public)
+    if assignment.manifest.ported:
+        own |= {f"{inside}/public/{file}": data for file, data in handed_out(assignment).items()}
     version = _PYTHON_VERSION.format(assignment.manifest.python_version)
     readme = text.read_bytes()
     readme += _INSTALLING * (b"pip install" not in readme) + version.encode()

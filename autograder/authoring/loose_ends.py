@@ -15,7 +15,8 @@ _LISTED = re.compile(r"^\s*(?:\||[-*]|\d+\.)\s*(?:`\w+\.py`\s*\|\s*|\|\s*)?`(\w+
 def loose_ends(assignment: Assignment) -> Iterator[str]:
     manifest, readme = assignment.manifest, assignment.folder / "README.md"
     text = readme.read_text("utf-8-sig", "replace") if readme.exists() else ""
-    for file, stub in make_stubs(assignment).items():
+    # A ported test may use many functions, and is listed under one.
+    for file, stub in ({} if manifest.ported else make_stubs(assignment)).items():
         path = assignment.solution / file
         for name in unwritten(parse_file(path), ast.parse(stub)):
             owner, own = name.partition(".")[0], name.rpartition(".")[2]

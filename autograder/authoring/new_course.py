@@ -13,6 +13,8 @@ from string import Template
 import psutil
 
 from autograder import __version__
+from autograder.authoring.porting.importing import port
+from autograder.authoring.porting.sorting import Source
 from autograder.authoring.regen import fresh_seed, regenerate
 from autograder.authoring.scaffold import ASSIGNMENT_FILES, COURSE_FILES
 from autograder.course.layout import (
@@ -35,8 +37,10 @@ _RESERVED = re.compile(r"public|hidden|con|prn|aux|nul|com\d|lpt\d", re.IGNORECA
 _STAGE = re.compile(r"\.bellmark-(?:(\d{1,9})-)?\w{8}")  # with its maker's process id
 
 
-def start_course(folder: Path, first: str | None, certify: bool, progress: Progress) -> list[str]:
-    """With the shipped assignments, or else only a new one named `first`.
+def start_course(
+    folder: Path, first: str | None, certify: bool, progress: Progress, source: Source | None = None
+) -> list[str]:
+    """With the shipped assignments, or else only a new one named `first`, perhaps from `source`.
 
     Returns the assignments whose fresh hidden cases were not certified.
     """
@@ -45,7 +49,7 @@ def start_course(folder: Path, first: str | None, certify: bool, progress: Progr
     uncertified = []
     with _staged(folder, PARTS, "Choose another folder") as stage:
         if first is not None:
-            _scaffold(stage, first)
+            port(stage, first, source) if source else _scaffold(stage, first)
             _make_current(stage, first)
         else:
             _copy_shipped(stage)
@@ -59,12 +63,12 @@ def start_course(folder: Path, first: str | None, certify: bool, progress: Progr
     return uncertified
 
 
-def start_assignment(course: Path, name: str) -> None:
+def start_assignment(course: Path, name: str, source: Source | None = None) -> None:
     _require_name(name)
     current = current_name(course)
     paths = tuple(f"{part}/{name}" for part in PARTS)
     with _staged(course, paths, "Choose another name") as stage:
-        _scaffold(stage, name)
+        port(stage, name, source) if source else _scaffold(stage, name)
     if current and not current_name(course):  # it was current only by being the only one
         _make_current(course, current)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from autograder.authoring.draw_cases import recipes_fingerprint
 from autograder.authoring.pairs import Answers, pair_lines
+from autograder.authoring.porting import survey
 from autograder.authoring.stubs import student_files
 from autograder.course.layout import Assignment, Phase
 from autograder.course.provided import as_saved_anywhere
@@ -91,6 +92,8 @@ def _given_statements(stubs: Iterable[bytes]) -> dict[str, int]:
 
 def calls_asked(assignment: Assignment, phase: Phase) -> tuple[Asked, Facts]:
     """What the checks ask when they grade the reference, with the solution's own answers."""
+    if assignment.manifest.ported:
+        return {}, survey.facts_of(assignment, phase)
     session: Session[tuple[Asked, Facts]] = Session(assignment, [phase])
 
     def work() -> tuple[Asked, Facts]:

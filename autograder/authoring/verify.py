@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from autograder.authoring.do_nothing import ANSWERS, do_nothing
+from autograder.authoring.porting.survey import with_collected
 from autograder.authoring.stubs import make_stubs
 from autograder.course.layout import MANIFEST, Assignment, Phase
 from autograder.engine.grader import Grader
@@ -66,7 +67,8 @@ def check_stubs(grader: Grader) -> Verdict:
 def _grade(
     grader: Grader, sources: dict[str, str], only: Collection[str] = (), diagnose: bool = False
 ) -> Report:
-    return grader.grade(Submission.of_sources(sources), only=only, trusted=True, diagnose=diagnose)
+    submission = with_collected(Submission.of_sources(sources), grader.assignment)
+    return grader.grade(submission, only=only, trusted=True, diagnose=diagnose)
 
 
 def _verdict(group: str, name: str, report: Report) -> Verdict:
@@ -137,6 +139,8 @@ def _worthless(grader: Grader, name: str, sources: dict[str, str]) -> Verdict:
     report = _grade(grader, sources)
     verdict = _verdict("nothing", name, report)
     verdict.rows = _bare(report)
+    if grader.assignment.manifest.ported and report.score < report.max_score:
+        return verdict  # its author may give points for submitting the files, or for one `True`
     for row in [row for row in report.rows if row.score][:3]:
         verdict.miss(f"earns {row.score:g} in {row.name}", row.phase)
     return verdict
@@ -155,6 +159,10 @@ def _mistake(grader: Grader, override: Override) -> Verdict:
             return verdict
     for row in [row for row in failed if row.outcome == "forbidden"][:1]:
         verdict.miss(f"uses what `forbidden` bans in {row.function}. Write it without that")
+        return verdict
+    if grader.assignment.manifest.ported:  # whose tests can catch a mistake, but not name it
+        if not any(verdict.lost.values()):
+            verdict.miss("loses no points. Add a test that shows it")
         return verdict
     for phase in grader.session.phases:
         if not getattr(grader.assignment.manifest.points, phase):

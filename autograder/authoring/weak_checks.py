@@ -13,6 +13,8 @@ from autograder.sandbox.edits import mutants_of
 
 def weak_checks(grader: Grader, verdicts: list[Verdict]) -> list[str]:
     """A sentence for each. `verdicts` are those of a whole verification."""
+    if grader.assignment.manifest.ported:
+        return []  # such a suite is taken as it is
     problems, seen = [], set()
     reference = next(verdict for verdict in verdicts if verdict.group == "reference")
     failed = {row.name for v in verdicts for row in v.rows if row.outcome == "wrong"}

@@ -18,10 +18,11 @@ def build(output: ZipOutput = None, name: AssignmentName = None) -> None:
     output = output or Path(f"{assignment.name}-autograder.zip")
     building.build(assignment, output)
     points = assignment.manifest.points
+    stubs = "" if assignment.manifest.ported else ", and the stubs 0"
     console.say(
         f"Wrote {output} ({console.size_of(output)}), which grades on Python "
         f"{assignment.manifest.python_version}. "
-        "The reference gets full marks, and the stubs 0.\n"
+        f"The reference gets full marks{stubs}.\n"
         f"On Gradescope, set the autograder's points to {points.automatic:g} and "
         "upload it under Configure Autograder. It holds the solution: keep it from students."
     )

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from autograder.cli import console
-from autograder.cli.new import columns, guide
+from autograder.cli.new import Provided, Solution, Tests, columns, guide, source_of
+from autograder.errors import UsageError
 
 
 def init(
@@ -20,14 +21,19 @@ def init(
     quick: Annotated[
         bool, typer.Option("--quick", help="Leave the proof of the new cases to `grade verify`.")
     ] = False,
+    tests: Tests = None,
+    solution: Solution = None,
+    provided: Provided = None,
 ) -> None:
     """Start a course, with hidden cases of its own."""
     from autograder.authoring.new_course import start_course
     from autograder.course.layout import assignment_names, load_assignment
     from autograder.engine.text import listing
 
+    if (source := source_of(tests, solution, provided)) and first is None:
+        raise UsageError("Name the assignment that the suite becomes, with --new NAME.")
     with console.progress_bar() as progress:
-        uncertified = start_course(folder, first, not quick, progress)
+        uncertified = start_course(folder, first, not quick, progress, source)
     console.say(f"Started a course in {folder}, with {listing(assignment_names(folder))}.", "bold")
     console.say("It holds solutions and secret hidden cases, so keep it from students.")
     for name in uncertified:

@@ -36,7 +36,7 @@ def verify(
             lambda g: (found := verification.verify(g, progress), weak_checks(g, found)),
             hidden=True,
         )
-    console.show(_table(verdicts))
+    console.show(_table(verdicts, bool(assignment.manifest.ported)))
     sound = report_misses(verdicts) and not weak
     for lines, colour in ((weak, "red"), (list(loose_ends(assignment)), "yellow")):
         if lines:
@@ -48,7 +48,7 @@ def verify(
     raise typer.Exit(0 if sound else 1)
 
 
-def _table(verdicts: list["Verdict"]) -> Iterator[tuple[str, str]]:
+def _table(verdicts: list["Verdict"], is_ported: bool) -> Iterator[tuple[str, str]]:
     width = max(len(verdict.name) for verdict in verdicts)
     headings = {
         "reference": "Must lose nothing",
@@ -56,6 +56,8 @@ def _table(verdicts: list["Verdict"]) -> Iterator[tuple[str, str]]:
         "alternative": "Must lose nothing",
         "mistake": "Must lose and be named",
     }
+    if is_ported:
+        headings |= dict.fromkeys(["nothing", "mistake"], "Must lose points")
     width = max(width, *map(len, headings.values()))
     yield f"{'':<{width}}    points lost", "bold"
     yield f"{'':<{width}}  public hidden   margin  named", "bold"

@@ -44,6 +44,13 @@ Python = Annotated[
         description=f"one of {', '.join(PYTHONS)} or system",
     ),
 ]
+Visibility = Annotated[
+    str,
+    Meta(
+        pattern=r"^(visible|hidden|after_due_date|after_published)\Z",
+        description="one of visible, hidden, after_due_date or after_published",
+    ),
+]
 _STAFF_ONLY = ("mistakes", "alternatives", "oracles.py", "harmless_mutants.yaml")
 CaseSets = dict[Identifier, list[dict[str, Any]]]
 
@@ -79,6 +86,14 @@ class RateLimit:
 
 
 @dataclass(frozen=True)
+class Ported:
+    """The checks are a gradescope-utils suite, kept whole in hidden/."""
+
+    tests: PlainFile = "tests"  # its folder there
+    visibility: Visibility = "visible"  # of a test without @visibility
+
+
+@dataclass(frozen=True)
 class Manifest:
     format: Format
     title: str
@@ -96,6 +111,7 @@ class Manifest:
     collected: list[PlainFile] = field(default_factory=list)
     forbidden: dict[GradedName, list[Package]] = field(default_factory=dict)
     hints: bool = True
+    ported: Ported | None = None
 
     def __post_init__(self) -> None:
         self._settle_shorthands()

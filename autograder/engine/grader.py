@@ -13,7 +13,7 @@ from autograder.course.layout import PHASES, Assignment, Phase
 from autograder.engine.calls.budgets import budget_seconds
 from autograder.engine.calls.loading import Loader
 from autograder.engine.calls.student import Student
-from autograder.engine.report import Failure, Finding, Report, Row
+from autograder.engine.report import Failure, Finding, Report, Row, total
 from autograder.engine.scoring import FAULT, Trial, fill_row
 from autograder.engine.submission.submission import Submission
 from autograder.engine.submission.supplied import supplied
@@ -36,9 +36,19 @@ def with_grader(assignment: Assignment, work: Callable[["Grader"], T], *, hidden
             "The hidden checks are not here: only the course staff have them. Leave out --hidden."
         )
     launch.warm_up(_preloaded(assignment))  # on one core, while the suites load on another
-    session: Session[T] = Session(assignment, list(PHASES) if hidden else ["public"])
+    session: Session[T] = _ways(assignment)[0](assignment, list(PHASES) if hidden else ["public"])
     with np.errstate(all="ignore"):  # an answer may overflow any sum that it is judged by
         return session.host(lambda: work(Grader(session)))
+
+
+def _ways(assignment: Assignment) -> tuple[Any, Any, Any]:
+    """The classes that find its checks, run them on a submission, and answer their calls."""
+    if not assignment.manifest.ported:
+        return Session, _SuiteRun, Student
+    from autograder.engine.ported.session import PortedRun, PortedSession
+    from autograder.engine.ported.student import PortedStudent
+
+    return PortedSession, PortedRun, PortedStudent
 
 
 def _preloaded(assignment: Assignment) -> tuple[str, ...]:
@@ -78,7 +88,8 @@ class Grader:
         loader = student.loader
         rows = {c: c.blank_row() for c in self.session.checks if not only or c.function in only}
         report = Report(manifest.title, list(rows.values()))
-        report.ungraded_points = 0 if "hidden" in self.session.phases else manifest.points.hidden
+        at_hand = (-check.weight for check in self.session.checks)
+        report.ungraded_points = total([manifest.points.automatic, *at_hand])
         report.assignment_flag, report.manual_points = self.assignment_flag, manifest.points.manual
         report.files = {
             function: printable(submission.paths.get(file, file))
@@ -94,13 +105,12 @@ class Grader:
             for phase in self.session.phases:
                 if phase == "hidden":
                     before_hidden(report)
-                run = _SuiteRun(self.session, phase, student, rows, is_over)
+                run = _ways(self.assignment)[1](self.session, phase, student, rows, is_over)
                 for function in dict.fromkeys(c.function for c in rows if c.phase == phase):
                     trials = run.trials_of(function)
                     if phase == "public":
-                        report.notes = [*map(printable, loader.submission.notes), *loader.notes][
-                            :20
-                        ]
+                        notes = [*map(printable, loader.submission.notes), *loader.notes]
+                        report.notes = notes[:20]
                     report.guards, report.slowest_call = loader.guards, student.slowest_call
                     if progress:
                         progress(report)
@@ -132,9 +142,11 @@ class Grader:
         preloaded = _preloaded(self.assignment) + (TRANSFORMER,) * bool(submission.notebooks)
         policy = Policy(manifest.limits.memory_mb, paths, switched_off(), preloaded)
         start = functools.partial(Worker, policy, deadline, cancelled, submission.files)
-        return Student(
-            Loader(manifest, submission, start, trusted), self.session.suites["public"].fetched
+        fetched = {} if manifest.ported else self.session.suites["public"].fetched
+        student: Student = _ways(self.assignment)[2](
+            Loader(manifest, submission, start, trusted), fetched
         )
+        return student
 
 
 def _may_be_anothers_doing(trial: Trial) -> bool:

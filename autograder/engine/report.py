@@ -91,6 +91,7 @@ class Row:
     failed_cases: int = 0
     margin: float | None = None  # the largest error, in tolerances; None if not numeric
     leaderboard: dict[str, Any] | None = None
+    own_name: str = ""  # of a ported test: the one that its own runner shows on Gradescope
 
     @property
     def passed(self) -> bool:

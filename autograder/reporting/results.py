@@ -51,7 +51,7 @@ def _test(row: Row, report: Report, for_gradescope: bool) -> dict[str, Any]:
     if for_gradescope and hidden:  # students do not have the hidden cases to run
         blocks = [block for block in blocks if block.kind != "command"]
     test = {
-        "name": f"{row.function}: {row.title}{hidden}",
+        "name": row.own_name or f"{row.function}: {row.title}{hidden}",
         "number": row.number,
         "score": row.score,
         "max_score": row.max_score,

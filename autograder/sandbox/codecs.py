@@ -84,7 +84,7 @@ def _columns(rows: list[Any]) -> list[Any]:
     return [np.array(column, type(column[0])) for column in zip(*rows, strict=True)]
 
 
-def _spread(keys: Sequence[Any]) -> Sequence[Any]:
+def spread(keys: Sequence[Any]) -> Sequence[Any]:
     if len(keys) > _MAX_COLLISIONS and max(Counter(map(hash, keys)).values()) > _MAX_COLLISIONS:
         raise ValueError("keys that collide")
     return keys
@@ -119,7 +119,7 @@ def _pairs(table: Any) -> list[Any]:
 
 
 def _dict(keys: list[Any], values: list[Any]) -> dict[Any, Any]:
-    return dict(zip(_spread(keys), values, strict=True))
+    return dict(zip(spread(keys), values, strict=True))
 
 
 def _default_parts(table: defaultdict[Any, Any]) -> list[Any]:
@@ -171,9 +171,9 @@ CODECS = [
     Codec("counter", _is(Counter), _pairs, lambda *both: Counter(_dict(*both))),
     Codec("ordered", _is(OrderedDict), _pairs, lambda *both: OrderedDict(_dict(*both))),
     Codec("dict", _is(Mapping), _pairs, _dict),
-    Codec("set", _is(set), _in_order, lambda *items: set(_spread(items))),
-    Codec("frozenset", _is(frozenset), _in_order, lambda *items: frozenset(_spread(items))),
-    Codec("keys", _is(KeysView), list, lambda *keys: dict.fromkeys(_spread(keys)).keys()),
+    Codec("set", _is(set), _in_order, lambda *items: set(spread(items))),
+    Codec("frozenset", _is(frozenset), _in_order, lambda *items: frozenset(spread(items))),
+    Codec("keys", _is(KeysView), list, lambda *keys: dict.fromkeys(spread(keys)).keys()),
     Codec("deque", _is(deque), lambda d: [list(d), d.maxlen], lambda a, most: deque([*a], most)),
     Codec("bytearray", _is(bytearray), lambda data: [bytes(data)], lambda data: bytearray() + data),
     Codec("complex", _is(complex), lambda z: [z.real, z.imag], complex),

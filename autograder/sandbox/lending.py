@@ -12,6 +12,7 @@ from autograder.sandbox.stand_in import SPECIAL, apply
 _CODE = (types.FunctionType, type)
 _WRAPPERS = (types.MethodType, types.BuiltinMethodType, functools.partial)
 _SUITES = ("assignments", "conftest", "__main__", "<run_path>", "submission")
+PORTED: set[str] = set()  # the modules of the ported suite that is running
 _GENERATOR_METHODS = ("send", "throw", "close")
 
 
@@ -20,14 +21,15 @@ def _mock_type() -> Any:
 
 
 def _is_the_suites(code: Any) -> bool:
-    return str(code.__module__).partition(".")[0] in _SUITES or "<" in code.__qualname__
+    module = str(code.__module__)
+    return module.partition(".")[0] in _SUITES or module in PORTED or "<" in code.__qualname__
 
 
 def is_lent(value: Any) -> bool:
     """Whether a copy is impossible, or would hide from the check what was done to it."""
     kind = type(value)
     if issubclass(kind, _CODE):
-        return _is_the_suites(value)
+        return _is_the_suites(value) or "mock" in vars(value)  # as `autospec` makes
     if kind in _WRAPPERS:  # as `calls.append` is, but not `math.sqrt` or a class method
         owner = getattr(value, "__self__", 0)
         return not (owner is None or isinstance(owner, types.ModuleType | type))

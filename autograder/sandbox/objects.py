@@ -56,10 +56,17 @@ class Objects:
         return id(type(value)) in self._numbers and type(value).__module__ != "builtins"
 
     def perform(
-        self, call: Call, lent: Callable[[int], Any], used: list[Any]
+        self,
+        call: Call,
+        lent: Callable[[int], Any],
+        used: list[Any],
+        through: Callable[..., Any] | None = None,
     ) -> tuple[Any, list[Any]]:
+        """`through` is called in place of the target, and is given it first."""
+        function = self._function(call.target)
+        function = functools.partial(through, function) if through else function
         unpacker = Unpacker(call.packed, self.__getitem__, lent)
-        value, logs = call.perform(self._function(call.target), unpacker, used)
+        value, logs = call.perform(function, unpacker, used)
         self.inputs = unpacker.inputs
         return value, logs
 

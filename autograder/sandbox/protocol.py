@@ -42,6 +42,7 @@ class Run(NamedTuple):
     cpu_seconds: float
     trace: bool  # also report which of the submission's functions ran
     lent: list[tuple[int, str]]  # the number and description of each of the call's lent objects
+    provided: list[str] | None = None  # in a ported suite, the modules that both sides have
 
 
 class Answer(NamedTuple):

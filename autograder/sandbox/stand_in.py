@@ -22,13 +22,23 @@ OPERATORS |= {"__lt__", "__le__", "__gt__", "__ge__", "__contains__"}
 _OTHERS = """call len iter next reversed getitem setitem delitem bool str repr format hash eq ne int
     float complex index round abs neg pos invert enter exit instancecheck subclasscheck"""
 SPECIAL = OPERATORS | {f"__{name}__" for name in _OTHERS.split()}
-_FORWARDED = ("__name__", "__qualname__", "__doc__", "__dict__", "__bases__", "__self__")
+_FORWARDED: tuple[str, ...] = (
+    "__name__",
+    "__qualname__",
+    "__doc__",
+    "__dict__",
+    "__bases__",
+    "__self__",
+)
+_FORWARDED += ("__mro__", "__code__", "__defaults__", "__kwdefaults__", "__annotations__")
+_FORWARDED += ("__dataclass_fields__", "__abstractmethods__", "__init__")
 _BY_FUNCTION: dict[str, Callable[..., Any]] = {
     "__getattr__": getattr, "__setattr__": setattr, "__delattr__": delattr,
     "__copy__": copy.copy, "__deepcopy__": copy.deepcopy,
 }  # fmt: skip
 _BUILTIN_KINDS = {
     "builtins.generator": types.GeneratorType, "builtins.function": types.FunctionType,
+    "builtins.property": property,
 }  # fmt: skip
 
 
@@ -46,7 +56,12 @@ def apply(name: str, subject: Any, /, *arguments: Any, **keywords: Any) -> Any:
     if name in _BY_FUNCTION:
         return _BY_FUNCTION[name](subject, *arguments)
     if name in SPECIAL:
-        return getattr(type(subject), name)(subject, *arguments, **keywords)
+        kind = type(subject)  # as Python finds it: a mock's, for one, is not passed `self`
+        if (owner := next((each for each in kind.__mro__ if name in vars(each)), None)) is None:
+            raise AttributeError(name)
+        method = vars(owner)[name]
+        bound = method.__get__(subject, kind) if hasattr(type(method), "__get__") else method
+        return bound(*arguments, **keywords)
     return getattr(subject, name)(*arguments, **keywords)
 
 
@@ -78,12 +93,14 @@ class Home:
     def __init__(self, name: str, ask: Callable[..., Any]) -> None:
         self.name, self.ask = name, ask
         self.is_busy = False  # a message is being read, so no other can be sent
+        self.names: dict[int, str] = {}  # by number, of those that a ported suite has imported
         self._known: dict[tuple[int, str], StandIn] = {}
 
     def stand_in(self, number: int, described: str) -> "StandIn":
         """The same one each time, so that `is` holds."""
         if (number, described) not in self._known:
-            self._known[number, described] = _class_for(described)(self, number)
+            self._known[number, described] = new = object.__new__(_class_for(described))
+            StandIn.__init__(new, self, number)
         return self._known[number, described]
 
 
@@ -99,7 +116,8 @@ class StandIn:
         object.__setattr__(self, "_number", number)
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__") and name not in _FORWARDED:  # libraries probe for many
+        is_of_class = name in SPECIAL and "builtins.type|" in self._description
+        if name.startswith("__") and name not in _FORWARDED and not is_of_class:  # many are probed
             raise AttributeError(name)
         if name in self._methods:
             return Method(self, name)
@@ -135,6 +153,7 @@ class StandIn:
                 ancestor
             )
             is_data = module.partition(".")[0] in ("builtins", "collections", "numpy", "pandas")
+            is_data |= module in ("abc", "typing")  # as bases, they say nothing
             if ancestor in _BUILTIN_KINDS or (
                 isinstance(found, type)
                 and not (is_data or name == "Tensor" or issubclass(found, Number | BaseException))
@@ -157,6 +176,15 @@ class Method(NamedTuple):
         seen = self.subject._home.ask(self.name, (self.subject, *arguments), keywords, True)
         return seen._replace(arguments=seen.arguments[1:])  # type: ignore[no-any-return]
 
+    def __getattribute__(self, name: str) -> Any:
+        return self.__getattr__(name) if name == "__doc__" else tuple.__getattribute__(self, name)
+
+    def __getattr__(self, name: str) -> Any:
+        """Those of the method itself, or of a mock that has taken its place."""
+        if name.startswith("_") and name not in ("__name__", "__doc__"):
+            raise AttributeError(name)
+        return getattr(self.subject._home.ask("__getattr__", (self.subject, self.name), {}), name)
+
     def __reduce__(self) -> Any:
         return getattr, (self.subject, self.name)
 
@@ -176,11 +204,26 @@ def _forwarder(name: str) -> Callable[..., Any]:
     return forward
 
 
+def _comparer(name: str, base: type) -> Callable[[StandIn, Any], Any]:
+    forward = _forwarder(name)
+
+    def compare(self: StandIn, other: Any) -> Any:
+        is_plain = issubclass(type(other), base) and not self._home.is_busy
+        return getattr(base, name)(base(self), other) if is_plain else forward(self, other)
+
+    return compare
+
+
 @functools.lru_cache(maxsize=256)
 def _class_for(described: str) -> type[StandIn]:
     ancestors, _, methods = described.partition("|")
     names = frozenset(methods.split())
     members: dict[str, Any] = {name: _forwarder(name) for name in names & SPECIAL}
     members |= {"__slots__": (), "_description": described, "_methods": names - SPECIAL}
+    for base in (tuple, list):  # a namedtuple, say, is compared here with a plain one
+        if f"builtins.{base.__name__}" in ancestors.split():
+            members |= {name: _comparer(name, base) for name in ("__eq__", "__ne__")}
+            members.setdefault("__hash__", None)
     members["__doc__"] = property(lambda self: self.__getattr__("__doc__"))
+    members["__init__"] = property(lambda self: self.__getattr__("__init__"))
     return type(ancestors.partition(" ")[0].rpartition(".")[2][:60], (StandIn,), members)

@@ -32,6 +32,7 @@ from typing import Any, NoReturn
 from autograder.sandbox import packing, script, seeding
 from autograder.sandbox.call import MAX_HELD_BYTES
 from autograder.sandbox.importer import Importer
+from autograder.sandbox.mirror import Mirror
 from autograder.sandbox.objects import SCRIPT, Missing, Objects, find_in
 from autograder.sandbox.prints import Prints
 from autograder.sandbox.protocol import LATE_SHARE, LIMITS_PER_LOAD, Answer, Load, Place, Run
@@ -64,6 +65,7 @@ class _Worker:
         self.objects, self.file = Objects(self.find), ""
         self.grader, self.talking = Home("check", self.use_lent), RLock()
         self.lent_error: BaseException | None = None
+        self.mirror: Mirror | None = None  # in a ported suite
 
     def serve(self, guards: list[str], exposed: list[str]) -> None:
         self.send(["ready", os.getpid(), guards, exposed])
@@ -88,6 +90,9 @@ class _Worker:
     def use_lent(self, method: str, arguments: Any, keywords: Any) -> Any:
         with self.talking:
             deadline = self.deadline
+            if self.mirror:
+                used = (arguments[1:], tuple(keywords.items()))
+                arguments, keywords = (arguments[0], self.mirror.outgoing(used)), {}
             self.send(["use", arguments[0], method, list(arguments[1:]), keywords])
             self.deadline = deadline
             answer = self.next_answer()
@@ -96,7 +101,7 @@ class _Worker:
         if answer.is_raised:
             self.lent_error = value
             raise value
-        return value
+        return self.mirror.incoming(value) if self.mirror else value
 
     def stand_ins(self, lent: list[tuple[int, str]]) -> Callable[[int], Any]:
         return lambda index: self.grader.stand_in(*lent[index])
@@ -175,7 +180,10 @@ class _Worker:
                 begin(self.places[-1])
 
     def find(self, name: str) -> Any:
-        return self.run_script if name == SCRIPT else find_in(self.importer.module(self.file), name)
+        if name == SCRIPT:
+            return self.run_script
+        module = self.importer.module(self.file)
+        return module if name == self.file else find_in(module, name)
 
     def run_script(self, file: str, arguments: list[str], stdin: str, files: Any) -> Any:
         start = partial(script.run_here, self.importer.enter(file), arguments)
@@ -185,6 +193,9 @@ class _Worker:
         call, ran, used = request.call, set(), list[Any]()
         self.file, is_own = request.file, self.importer.finder.is_own
         perform = partial(self.objects.perform, call, self.stand_ins(request.lent), used)
+        if request.provided is not None:
+            self.mirror = self.mirror or Mirror(request.provided)
+            perform = partial(perform, self.mirror.perform)
 
         def note(frame: FrameType, event: str, argument: Any) -> None:
             if is_own(frame.f_code.co_filename):

@@ -24,6 +24,8 @@ _ROOM_PER_USE = 1000  # bytes
 class Conversation:
     """With one worker, for as long as it lives."""
 
+    provided: list[str] | None = None  # see `Run`
+
     def __init__(self, worker: Worker, limits: Limits) -> None:
         self.worker, self.limits, self.home = worker, limits, new_home("student")
         self.loaded: set[str] = set()  # the paths of files
@@ -34,7 +36,8 @@ class Conversation:
     def result_of(self, call: Call, file: str, seconds: float, room: float, trace: bool) -> Result:
         """`room` is how many bytes of the grader's memory its messages may take up."""
         worker = self.worker
-        request: Run | Answer = Run(file, call, seconds, trace, self._lend(call.lent))
+        lent = self._lend(call.lent)
+        request: Run | Answer = Run(file, call, seconds, trace, lent, self.provided)
         room += worker.reply_bytes
         ends, worker_ends = 0.0, 0.0
         try:
@@ -76,16 +79,22 @@ class Conversation:
     def _answer(self, ends: float, lent: Any, method: str, arguments: Any, keywords: Any) -> Answer:
         try:
             with cpu_limit(ends - time.thread_time()):
-                packer = Packer(lending.use(lent, method, arguments, keywords))
+                packer = Packer(self._use(lent, method, arguments, keywords))
         except TooSlow:
             raise self.worker.stop("timeout") from None
-        except (UsageError, WorkerFault):
+        except (UsageError, WorkerFault, WorkerGone):
             self.worker.end()
             raise
         except Exception as error:
             self._lent_error = error
-            return Answer(Packer(portable(error)).packed, [], is_raised=True)
+            return Answer(Packer(self._portable(error)).packed, [], is_raised=True)
         return Answer(packer.packed, self._lend(packer.lent), is_raised=False)
+
+    def _use(self, lent: Any, method: str, arguments: Any, keywords: Any) -> Any:
+        return lending.use(lent, method, arguments, keywords)
+
+    def _portable(self, error: Exception) -> Any:
+        return portable(error)
 
     def _lend(self, objects: list[Any]) -> list[tuple[int, str]]:
         for each in objects:

@@ -44,7 +44,8 @@ def steps_of(calls: list[tuple[Call, Result]]) -> list[str]:
 
 def _word(value: Any, names: dict[int, str]) -> str:
     if issubclass(type(value), StandIn):
-        return names.get(value._number) or type(value).__name__.lower()
+        name = names.get(value._number) or value._home.names.get(value._number)
+        return name or type(value).__name__.lower()
     return getattr(value, "__name__", "") if callable(value) else brief(value)
 
 

@@ -95,7 +95,7 @@ def checks_from(assignment: Assignment, phases: list[Phase], items: list[Any]) -
         for count, check in enumerate((c for c in checks if c.function == function), 1):
             check.number = check.mark("number", f"{position}.{count}")
     for phase in phases:
-        _require_points(assignment, phase, [check for check in checks if check.phase == phase])
+        require_points(assignment, phase, [check for check in checks if check.phase == phase])
     return checks
 
 
@@ -167,10 +167,10 @@ def _called_on_student(test: Any, named: list[str]) -> list[str]:
     return [function for function in named if function in attributes]
 
 
-def _require_points(assignment: Assignment, phase: Phase, checks: list[Check]) -> None:
+def require_points(assignment: Assignment, phase: Phase, checks: list[Check]) -> None:
     declared = getattr(assignment.manifest.points, phase)
     manifest = assignment.folder / MANIFEST
-    if not checks and (declared or phase == "public"):
+    if not checks and (declared or phase == "public") and not assignment.manifest.ported:
         otherwise = f", or set `points.hidden` to 0 in {manifest}" if phase == "hidden" else ""
         raise CourseError(
             f"{assignment.suite(phase)} holds no checks. "

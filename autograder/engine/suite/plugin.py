@@ -123,12 +123,9 @@ class SuitePlugin:
             return (yield)
 
     def context_for(self, item: pytest.Item) -> AbstractContextManager[Any]:
-        if not (suite := self.suite_at(item.path)):
+        if not (isinstance(item, pytest.Function) and (suite := self.suite_at(item.path))):
             return nullcontext()
-        if suite.solutions is None:
-            reason = "The solution is not here. Run `grade local` to check your own code."
-            item.add_marker(pytest.mark.skip(reason))
-            return nullcontext()
+        assert suite.solutions, "without the solution, the grader runs the checks"
         make_importable(suite.assignment)
         return Context(as_student(suite.solutions.right), suite.reference)
 

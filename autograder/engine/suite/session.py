@@ -51,8 +51,7 @@ class Session(SuitePlugin, Generic[T]):
 
     def host(self, work: Callable[[], T]) -> T:
         """Runs `work` inside pytest, once the suites are collected."""
-        if sys.flags.optimize:
-            raise UsageError("Python is set to skip every `assert`. Unset PYTHONOPTIMIZE.")
+        require_asserts()
         self._work, self._working_folder, course = work, Path.cwd(), self.assignment.course
         folders = [self.assignment.suite(phase) for phase in self.phases]
         arguments = [
@@ -221,6 +220,11 @@ class Session(SuitePlugin, Generic[T]):
         elif call.when == "call" and isinstance(item.instance, TestCase):
             self._ran_unittest = True
         return report
+
+
+def require_asserts() -> None:
+    if sys.flags.optimize:
+        raise UsageError("Python is set to skip every `assert`. Unset PYTHONOPTIMIZE.")
 
 
 def cases_of(item: pytest.Function) -> list[Case | None]:

@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -36,19 +36,27 @@ def with_grader(assignment: Assignment, work: Callable[["Grader"], T], *, hidden
             "The hidden checks are not here: only the course staff have them. Leave out --hidden."
         )
     launch.warm_up(_preloaded(assignment))  # on one core, while the suites load on another
-    session: Session[T] = _ways(assignment)[0](assignment, list(PHASES) if hidden else ["public"])
+    phases = list(PHASES) if hidden else ["public"]
+    session: Session[T] = _runners(assignment).session(assignment, phases)
     with np.errstate(all="ignore"):  # an answer may overflow any sum that it is judged by
         return session.host(lambda: work(Grader(session)))
 
 
-def _ways(assignment: Assignment) -> tuple[Any, Any, Any]:
-    """The classes that find its checks, run them on a submission, and answer their calls."""
+class _Runners(NamedTuple):
+    """The classes that find an assignment's checks, run them, and answer their calls."""
+
+    session: Callable[..., Session[Any]]
+    suite_run: Callable[..., Any]
+    student: type[Student]
+
+
+def _runners(assignment: Assignment) -> _Runners:
     if not assignment.manifest.ported:
-        return Session, _SuiteRun, Student
+        return _Runners(Session, _SuiteRun, Student)
     from autograder.engine.ported.session import PortedRun, PortedSession
     from autograder.engine.ported.student import PortedStudent
 
-    return PortedSession, PortedRun, PortedStudent
+    return _Runners(PortedSession, PortedRun, PortedStudent)
 
 
 def _preloaded(assignment: Assignment) -> tuple[str, ...]:
@@ -60,6 +68,7 @@ def _preloaded(assignment: Assignment) -> tuple[str, ...]:
 class Grader:
     def __init__(self, session: Session[Any]) -> None:
         self.session, self.assignment = session, session.assignment
+        self._runners = _runners(self.assignment)
         self.assignment_flag = self.assignment.command("").removeprefix("grade ")
         self.secrets = [self.assignment.course, *self.assignment.secrets()]
 
@@ -105,7 +114,7 @@ class Grader:
             for phase in self.session.phases:
                 if phase == "hidden":
                     before_hidden(report)
-                run = _ways(self.assignment)[1](self.session, phase, student, rows, is_over)
+                run = self._runners.suite_run(self.session, phase, student, rows, is_over)
                 for function in dict.fromkeys(c.function for c in rows if c.phase == phase):
                     trials = run.trials_of(function)
                     if phase == "public":
@@ -143,10 +152,7 @@ class Grader:
         policy = Policy(manifest.limits.memory_mb, paths, switched_off(), preloaded)
         start = functools.partial(Worker, policy, deadline, cancelled, submission.files)
         fetched = {} if manifest.ported else self.session.suites["public"].fetched
-        student: Student = _ways(self.assignment)[2](
-            Loader(manifest, submission, start, trusted), fetched
-        )
-        return student
+        return self._runners.student(Loader(manifest, submission, start, trusted), fetched)
 
 
 def _may_be_anothers_doing(trial: Trial) -> bool:

@@ -274,4 +274,5 @@ def _message(trial: Trial) -> str:
         return _ADDRESS.sub("", str(error))
     if answer and expected:
         return f"{returned}, and the reference returns {brief(expected.value)}."
-    return f"{returned}, which is not right."
+    last = f" The last call returned {brief(answer.value)}." if answer else ""
+    return f"An assertion of this check does not hold.{last}"

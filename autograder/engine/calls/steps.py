@@ -28,6 +28,8 @@ def steps_of(calls: list[tuple[Call, Result]]) -> list[str]:
         is_new = isinstance(value, StandIn) and value._number not in names
         if call.target == GET and is_new:
             names[value._number] = call.arguments[0]  # type: ignore[union-attr]
+        elif call.target == GET and isinstance(value, StandIn | type):
+            continue  # a class, which its use will show
         elif call.target not in _UNSHOWN and (text := _text_of(call, names)):
             if is_new:
                 name = type(value).__name__.lower()

@@ -47,6 +47,7 @@ class Session(SuitePlugin, Generic[T]):
         self.suites = {phase: Suite(assignment, phase, self.solutions) for phase in phases}
         self.checks: list[Check] = []
         self._result: list[T] = []
+        self._constants: dict[pytest.Item, dict[str, Any]] = {}  # of checks with no fixtures
         self._error: BaseException | None = None
 
     def host(self, work: Callable[[], T]) -> T:
@@ -87,6 +88,7 @@ class Session(SuitePlugin, Generic[T]):
         self._check, self._answerers, self._until = check, (student, reference), until
         self._trials: list[Trial] = []
         self._outer: Context | None = None
+        self._has_fixtures = False
         self._kept = 0  # the student's objects below this number are the fixtures'
         # With no next item, pytest tears every fixture down, so none outlives a submission.
         for item, following in zip(check.items, [*check.items[1:], None], strict=True):
@@ -181,7 +183,24 @@ class Session(SuitePlugin, Generic[T]):
         return True
 
     @pytest.hookimpl(tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any]) -> None:
+        """pytest makes a fixture of each parameter too."""
+        is_constant = fixturedef.func.__module__ in (SuitePlugin.__module__, "_pytest.python")
+        self._has_fixtures |= not is_constant
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        """Looking a constant up again would take longer than most checks do."""
+        super().pytest_runtest_setup(item)
+        if isinstance(item, pytest.Function):
+            item.funcargs.update(self._constants.get(item, {}))
+
+    @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
+        if not self._has_fixtures:
+            self._constants[pyfuncitem] = {
+                name: value for name, value in pyfuncitem.funcargs.items() if name != "request"
+            }
         parameters = _parameters(pyfuncitem.function)
         given = {name: value for name, value in pyfuncitem.funcargs.items() if name in parameters}
         mark = pyfuncitem.get_closest_marker("bellmark_cases")

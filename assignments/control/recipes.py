@@ -1,6 +1,7 @@
 """One function for each set of cases in assignment.yaml. For staff only.
 
-Each returns the arguments that checks can ask for, or raises Redraw.
+Each returns the arguments that checks can ask for, or raises Redraw if its draw is unfair.
+`dice.prefer` turns down one that is only weak.
 """
 
 import random
@@ -18,33 +19,38 @@ from autograder.rl.generators import (
     pick,
     random_mdp,
     require_no_borderline,
+    require_quick,
+    step_for,
     unusual,
 )
 from autograder.rl.grids import start_of
 from autograder.rl.mdp import MDP
-from autograder.rl.scripts import scripted_world
+from autograder.rl.scripts import random_path, scripted_world
 from autograder.rl.worlds import SimulatedWorld
 
+MAX_HISTORY = 40_000
 
-def backups(dice, reference, **options):
+
+def backups(dice, reference, utilities=None, **options):
     mdp = draw_mdp(dice, **options)
     U = draw_utilities(dice, mdp)
+    if utilities is not None:
+        U = draw_values(dice, mdp.n_states, utilities) * ~mdp.terminal
     if options.get("absorbing"):
         U[1] = 0  # waiting is then worth exactly 0
-    if len(set(reference.lookahead(mdp, U).argmax(axis=1))) < 2:
-        raise Redraw("one action is best everywhere")
+    best = reference.lookahead(mdp, U).argmax(axis=1)
+    dice.prefer(len(set(best)) > 1, "one action is best everywhere")
     return {"mdp": mdp, "U": U}
 
 
 def first_sweeps(dice, reference, iterations, **options):
-    mdp = draw_mdp(dice, **options)
+    require_quick(mdp := draw_mdp(dice, **options), iterations + 1)
     earlier = reference.value_iteration(mdp, 0, iterations - 1)[1]
-    _, policy, values = reference.plans(mdp, 0, iterations)[0]
+    _, policy, values = reference.plans(mdp, 1e-8, iterations)[0]
     require_no_borderline(values)
-    if (values[range(mdp.n_states), earlier] > values.max(axis=1) - 0.05).all():
-        raise Redraw("the policy of one iteration earlier would do")
-    if len(set(policy)) < 2:
-        raise Redraw("one action is best everywhere")
+    gains = values.max(axis=1) - values[range(mdp.n_states), earlier]
+    dice.prefer(gains.max() >= 0.05, "the policy of one iteration earlier would do")
+    dice.prefer(len(set(policy)) > 1, "one action is best everywhere")
     return {"mdp": mdp, "max_iterations": iterations}
 
 
@@ -60,8 +66,10 @@ far_sighted = solvable
 def loose_tol(dice, reference, tol, at_once=False, **options):
     """Where the loop stops must not hang on rounding."""
     mdp = draw_mdp(dice, **options)
-    U, change = np.zeros(mdp.n_states), np.inf
+    U, change, sweeps = np.zeros(mdp.n_states), np.inf, 0
     while np.sum(change) >= tol:
+        if (sweeps := sweeps + 1) > 55:
+            raise Redraw("the endings that other norms reach are known for 60 iterations only")
         change = np.abs(U - (U := reference.bellman_backup(mdp, U)))
         if min(abs(change.max() / tol - 1), abs(change.sum() / tol - 1)) < 0.01:
             raise Redraw("a change in U is too near tol")
@@ -75,14 +83,18 @@ def loose_tol(dice, reference, tol, at_once=False, **options):
 
 def logs(
     dice, reference, steps, states, actions, episode_limit, untried=False, gamma=None, unpaid=0,
-    unseen=0, **options,
+    unseen=0, noise=1, **options,
 ):  # fmt: skip
     """A random walker's trace. Rewards are noisy, so that their mean differs from any one.
 
     The first `unpaid` steps have no reward, and `unseen` further states are never reached.
     """
-    gamma = gamma or unusual(dice, 0.42, 0.78)
+    if (steps + 1) * (states + unseen) ** 2 * actions > MAX_HISTORY:
+        raise Redraw("the model after every step would swell the record")
+    gamma = unusual(dice, 0.42, 0.78) if gamma is None else pick(dice, gamma)
     mdp = random_mdp(dice, gamma, states, actions, **options)
+    if mdp.terminal.all():
+        raise Redraw("no episode can start")
     env = SimulatedWorld(mdp, _open_states(mdp), episode_limit, steps, dice.seed())
     trace = []
     while len(trace) < steps:
@@ -90,27 +102,28 @@ def logs(
             s, _ = env.reset()
         a = dice.integer(actions)
         s_next, r, terminated, _, _ = env.step(a)
-        r = round(r + dice.number(-1, 1, 0.1), 1) if len(trace) >= unpaid else 0.0
+        r = round(r + noise * dice.number(-1, 1, 0.1), 6) if len(trace) >= unpaid else 0.0
         trace.append((s, a, r, s_next, terminated))
         s = s_next
     pairs, triples = ({(s, a, t)[:size] for s, a, _, t, _ in trace} for size in (2, 3))
-    if not len(pairs) < len(triples) < steps:
-        raise Redraw("no action has two outcomes, or no outcome happens twice")
+    is_varied = len(pairs) < len(triples) < steps
+    dice.prefer(is_varied, "no action has two outcomes, or no outcome happens twice")
     if untried and len(pairs) == len({s for s, _ in pairs}) * actions:
         raise Redraw("no state has both a tried action and an untried one")
-    if gamma > 0.9 and len(pairs) < states * actions:
-        raise Redraw("an untried action would end the rewards early")
+    all_tried = len(pairs) == states * actions
+    dice.prefer(gamma <= 0.9 or all_tried, "an untried action would end the rewards early")
     if unpaid and not 0 < len({(s, a) for s, a, *_ in trace[unpaid:]}) < len(pairs):
         raise Redraw("every action paid at some time")
     states += unseen
-    require_no_borderline(reference.plan_in_estimate(trace, states, actions, gamma)[0][2])
+    (*_, values), estimate = reference.plan_in_estimate(trace, states, actions, gamma)
+    require_no_borderline(values)
+    require_quick(estimate)
     return {"trace": trace, "n_states": states, "n_actions": actions, "gamma": gamma}
 
 
 def rows(dice, reference, actions, best, epsilon, values=(-5, 5), narrow=False):
-    row = np.sort(draw_values(dice, actions, values)) if values else np.zeros(actions)
-    if values and len(set(row)) < actions:
-        raise Redraw("values coincide")
+    row = np.sort(draw_values(dice, actions, values))
+    dice.prefer(not values or len(set(row)) == actions, "values coincide")
     shuffled = np.array(dice.shuffled([*row[:-1], row[0]]))
     shuffled[best] = row[-1]
     return {
@@ -121,15 +134,16 @@ def rows(dice, reference, actions, best, epsilon, values=(-5, 5), narrow=False):
 
 def updates(
     dice, reference, states, actions, values=(-5, 5), terminated=False, self_loop=False, tied=False,
-    same_action=False, untried=False, epsilon=None,
+    same_action=False, untried=False, epsilon=None, reward=None, a_next=None, **rates,
 ):  # fmt: skip
     """Unless asked otherwise, the action taken, the next one and the best next one all differ."""
     Q = draw_values(dice, (states, actions), values)
-    step = _step(dice, states, actions, values, self_loop)
+    step = _step(dice, states, actions, values if reward is None else reward, self_loop)
     following = Q[step["s_next"]]
-    a_next, spare = dice.shuffled([a for a in range(actions) if a != step["a"]])[:2]
-    if len(set(following)) < actions or following.argmax() in (step["a"], a_next):
-        raise Redraw("the wrong action would give the same answer")
+    drawn, spare, *_ = *dice.shuffled([a for a in range(actions) if a != step["a"]]), 0, 0
+    a_next = drawn if a_next is None else a_next % actions
+    differs = len(set(following)) == actions and following.argmax() not in (step["a"], a_next)
+    dice.prefer(differs, "the wrong action would give the same answer")
     if tied:
         following[[a_next, spare]] = following.min(), following.max()
         if np.sum(following == following.max()) < 2:
@@ -139,37 +153,41 @@ def updates(
     return {
         "Q": Q, **step, "a_next": step["a"] if same_action else a_next,
         "terminated": terminated,
-        "alpha": unusual(dice, 0.12, 0.88), "gamma": unusual(dice, 0.32, 0.88),
+        "alpha": unusual(dice, 0.12, 0.88), "gamma": unusual(dice, 0.32, 0.88), **rates,
         "epsilon": unusual(dice, 0.12, 0.38) if epsilon is None else float(epsilon),
     }  # fmt: skip
 
 
 def weights(
     dice, reference, states, actions, size, values=(-3, 3), features=(-2, 2), terminated=False,
-    blank=False,
+    blank=False, self_loop=False, reward=None, **rates,
 ):  # fmt: skip
     w, vectors = (
         draw_values(dice, size, values),
-        dice.numbers((states, actions, size), *features, 0.1),
+        _features(dice, (states, actions, size), features),
     )
-    step = _step(dice, states, actions, values)
-    if not (w.all() and vectors[step["s"], step["a"]].all()):
-        raise Redraw("a weight would take no part")
+    step = _step(dice, states, actions, values if reward is None else reward, self_loop)
+    dice.prefer(w.all() and vectors[step["s"], step["a"]].all(), "a weight would take no part")
     if blank:
         vectors[step["s_next"], 0] = 0
-    if (vectors[step["s_next"]] @ w).argmax() == step["a"]:
-        raise Redraw("the same action is best in the next state")
+    best = (vectors[step["s_next"]] @ w).argmax()
+    dice.prefer(best != step["a"], "the same action is best in the next state")
     return {
         "w": w, "features": vectors, **step, "terminated": terminated,
-        "alpha": unusual(dice, 0.12, 0.38), "gamma": unusual(dice, 0.32, 0.88),
+        "alpha": unusual(dice, 0.12, 0.38), "gamma": unusual(dice, 0.32, 0.88), **rates,
     }  # fmt: skip
 
 
-def scripts(dice, reference, path, states=3, actions=2, rewards=(0.5, 5)):
+def scripts(
+    dice, reference, path=None, steps=0, endings=(), states=3, actions=2, rewards=(0.5, 5), size=2,
+    features=(0.1, 1), runs=8, **rates,
+):  # fmt: skip
     """Exploring is frequent, so that a few runs try many sequences of actions."""
+    path = path or random_path(dice, steps, states, endings)
     env = scripted_world(dice, path, states, actions, rewards)
-    features = dice.numbers((states, actions, 2), 0.1, 1, 0.1)  # no weight nearly cancels
-    return _run(dice, env, features, unusual(dice, 0.52, 0.88), unusual(dice, 0.72, 0.88))
+    vectors = _features(dice, (states, actions, size), features)  # if positive, no weight cancels
+    case = _run(dice, env, vectors, unusual(dice, 0.52, 0.88), unusual(dice, 0.72, 0.88))
+    return case | rates | {"runs": runs}
 
 
 def corridors(dice, reference, actions, epsilon, steps, ending, best_pays=20):
@@ -209,6 +227,16 @@ def walks(dice, reference, learner, epsilon, episodes, episode_limit, shuns_the_
     }
 
 
+def tours(dice, reference, episodes, steps, states, actions, rewards, values, epsilon, ending):
+    """Episodes of `steps` steps each, whatever is done in them."""
+    routes = [[dice.integer(states) for _ in range(steps + 1)] for _ in range(episodes)]
+    path = " ".join(" ".join([*map(str, walk), ending]) for walk in routes)
+    Q = draw_values(dice, (states, actions), values)
+    dice.prefer(all(len(set(row)) == actions for row in Q), "values coincide")
+    env = scripted_world(dice, path, states, actions, rewards)
+    return {"env": env, "Q": Q, "epsilon": float(epsilon), "episodes": episodes}
+
+
 def whole_episodes(dice, reference, steps, epsilon, episode_limit=None, **options):
     """Features are short vectors, so that linear Q-learning does not magnify rounding."""
     mdp = draw_mdp(dice, **options)
@@ -233,11 +261,14 @@ def _run(dice, env, features, gamma, epsilon):
 
 
 def _step(dice, states, actions, rewards, self_loop=False):
-    s, s_next = dice.shuffled(range(states))[:2]
+    s, s_next = (dice.shuffled(range(states)) * 2)[:2]
     r = float(draw_values(dice, 1, rewards)[0])
-    if abs(r) < 100 * tolerance_for(r):
-        raise Redraw("the reward would not show")
+    dice.prefer(abs(r) >= 100 * tolerance_for(r), "the reward would not show")
     return {"s": s, "a": dice.integer(actions), "r": r, "s_next": s if self_loop else s_next}
+
+
+def _features(dice, shape, bounds):
+    return dice.numbers(shape, *bounds, min(0.1, 10 * step_for(bounds)))
 
 
 def _open_states(mdp):

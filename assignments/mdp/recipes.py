@@ -1,7 +1,7 @@
 """Draws one case for an entry of assignment.yaml. Each function has the name of its set.
 
-A recipe returns the arguments that checks can ask for, or raises Redraw if its draw is unfair
-or too weak. For staff: the handout has the cases, and not this file.
+A recipe returns the arguments that checks can ask for, or raises Redraw if its draw is unfair.
+`dice.prefer` turns down one that is only weak. For staff: the handout does not have this file.
 """
 
 import numpy as np
@@ -15,38 +15,44 @@ from autograder.rl.generators import (
     pick,
     probabilities,
     require_no_borderline,
+    require_quick,
     step_for,
     unusual,
 )
 from autograder.rl.mdp import MDP
-from autograder.rl.scripts import moves_along, scripted_world
+from autograder.rl.scripts import moves_along, random_path, scripted_world
 from autograder.rl.worlds import SimulatedWorld
 
 USUAL_VALUES = (-5, 5)
+MAX_HISTORY = 20_000
+USUAL_ENDINGS = ("", "", "", "", "", "", "T", "X")
 
 
-def planning(dice, reference, **options):
+def planning(dice, reference, utilities=None, **options):
     mdp = draw_mdp(dice, **options)
     policy = _policy(dice, mdp)
     U = draw_utilities(dice, mdp)
-    if options.get("absorbing"):
-        U[1], policy[1] = 0, 1  # waiting is then worth exactly 0, and is not the current action
+    if utilities is not None:
+        U = draw_values(dice, mdp.n_states, utilities) * ~mdp.terminal
+    if options.get("absorbing"):  # waiting is then worth exactly 0, and is not the current action
+        U[1], policy[1] = 0, 1 % mdp.n_actions
     require_no_borderline(reference.action_values(mdp, U))
-    if options["family"] == "random" and np.array_equal(
-        reference.improve_policy(mdp, policy, U), policy
-    ):
-        raise Redraw("no action would change")
+    changes = not np.array_equal(reference.improve_policy(mdp, policy, U), policy)
+    dice.prefer(changes or options["family"] != "random", "no action would change")
     return {"mdp": mdp, "policy": policy, "U": U}
 
 
-far_sighted = planning
+far_sighted = lookaheads = planning
 
 
-def close_calls(dice, reference, states, actions):
+def evaluations(dice, reference, **options):
+    require_quick(mdp := draw_mdp(dice, **options))
+    return {"mdp": mdp, "policy": _policy(dice, mdp)}
+
+
+def close_calls(dice, reference, states, actions, gamma=(0.61, 0.78)):
     """The best action wins narrowly, so that any slip in the lookahead changes the policy."""
-    case = planning(
-        dice, reference, family="random", states=states, actions=actions, gamma=(0.61, 0.78)
-    )
+    case = planning(dice, reference, family="random", states=states, actions=actions, gamma=gamma)
     mdp, values = case["mdp"], reference.action_values(case["mdp"], case["U"])
     for s in range(states):
         gaps = dice.shuffled([0, *(0.0004 + 0.02 * s * k for k in range(1, actions))])
@@ -97,23 +103,21 @@ def ties(dice, reference, states, actions):
     return {"mdp": mdp, "policy": policy, "U": U}
 
 
-def first_iterations(dice, reference, iterations, **options):
-    case = convergence(dice, reference, **options)
-    mdp, policy = case["mdp"], case["policy"]
-    before, (U, after) = (
-        reference.policy_iteration(mdp, policy, 0, count) for count in (iterations - 1, iterations)
-    )
-    require_no_borderline(reference.action_values(mdp, U))
-    if not (np.abs(U - before[0]) > 20 * tolerance_for(U)).any():
-        raise Redraw("one iteration fewer would give the same U")
-    if np.array_equal(after, policy):
-        raise Redraw("no action would change")
-    return case | {"max_iterations": iterations}
+def first_iterations(dice, reference, iterations, start=None, **options):
+    require_quick(mdp := draw_mdp(dice, **options), 2 * iterations)
+    policy = _policy(dice, mdp, start)
+    before = reference.policy_iteration(mdp, policy, 0, iterations - 1)[0]
+    U, after, values = reference.endings(mdp, policy, 1e-8, iterations)[0]
+    require_no_borderline(values)
+    moves = (np.abs(U - before) > 20 * tolerance_for(U)).any()
+    dice.prefer(moves, "one iteration fewer would give the same U")
+    dice.prefer(not np.array_equal(after, policy), "no action would change")
+    return {"mdp": mdp, "policy": policy, "max_iterations": iterations}
 
 
 def convergence(dice, reference, start=None, **options):
     mdp = draw_mdp(dice, **options)
-    policy = _policy(dice, mdp) if start is None else np.full(mdp.n_states, start)
+    policy = _policy(dice, mdp, start)
     require_no_borderline(reference.endings(mdp, policy, 1e-8, 10_000)[0][2])
     return {"mdp": mdp, "policy": policy}
 
@@ -135,9 +139,11 @@ def loose_tol(dice, reference, tol, late_policy=False, **options):
         changes.append(not np.array_equal(policy, previous))
         if any(abs(np.linalg.norm(U - before, norm) / tol - 1) < 0.01 for norm in (1, np.inf)):
             raise Redraw("a change in U is too near tol")
-        second, best = np.sort(reference.action_values(mdp, U)[~mdp.terminal])[:, -2:].T
-        if (best - second < 10 * tolerance_for(best)).any():
+        values = np.sort(reference.action_values(mdp, U)[~mdp.terminal])[:, -2:]
+        if (np.diff(values) < 10 * tolerance_for(values[:, 1:])).any():
             raise Redraw("two actions nearly tie")
+    if len(changes) > 90:
+        raise Redraw("the endings that other norms reach are known for 100 iterations only")
     if late_policy and len(changes) < 3:
         raise Redraw("the policy settles too soon")
     if not late_policy and any(changes[len(changes) // 2 :]):
@@ -167,13 +173,12 @@ def early_stops(dice, reference, pause):
 
 def tables(dice, reference, states, actions, values=USUAL_VALUES, ties=False, narrow=False):
     Q = draw_values(dice, (states, actions), values)
-    if narrow:
+    if narrow and actions > 1:
         Q = np.array([narrow_lead(row) for row in Q + np.arange(actions) / 100])
     if ties:
         Q[np.arange(states), [dice.integer(actions) for _ in Q]] = Q.max(axis=1)
         Q[0] = 0
-    if len(set(Q.argmax(axis=1))) < 2:
-        raise Redraw("one action is best everywhere")
+    dice.prefer(len(set(Q.argmax(axis=1))) > 1, "one action is best everywhere")
     return {"Q": Q}
 
 
@@ -183,18 +188,21 @@ def rates(dice, reference, n, c):
 
 def updates(
     dice, reference, states, actions, values=USUAL_VALUES, terminated=False, self_loop=False,
-    reward=None, best=None, error=None,
+    reward=None, best=None, error=None, alpha=None, gamma=None,
 ):  # fmt: skip
     Q = draw_values(dice, (states, actions), values)
-    s, s_next = dice.shuffled(range(states))[:2]
+    s, s_next = (dice.shuffled(range(states)) * 2)[:2]
     s_next = s if self_loop else s_next
-    a, best_next = dice.integer(actions), Q[s_next].argmax()
-    if a == best_next or best_next != {"first": 0, "last": actions - 1}.get(best, best_next):
-        raise Redraw("the best next action is in the wrong place")
-    if len(set(Q[s_next])) < actions or not Q.all():
-        raise Redraw("values coincide")
-    r = pick(dice, values, step_for(values)) if reward is None else float(reward)
-    alpha, gamma = unusual(dice, 0.62 if error else 0.12, 0.88), unusual(dice, 0.32, 0.88)
+    if best is not None:
+        places = [best % actions, Q[s_next].argmax()]
+        Q[s_next, places] = Q[s_next, places[::-1]]
+    a = dice.integer(actions)
+    dice.prefer(a != Q[s_next].argmax(), "the same action is best in the next state")
+    dice.prefer(len(set(Q[s_next])) == actions and Q.all(), "values coincide")
+    rewards = values if reward is None else reward
+    r = float(pick(dice, rewards, step_for(rewards)))
+    alpha = unusual(dice, 0.62 if error else 0.12, 0.88) if alpha is None else alpha
+    gamma = unusual(dice, 0.32, 0.88) if gamma is None else gamma
     if error:
         r = round(float(Q[s, a] + error - gamma * Q[s_next].max()), 6)
     return {
@@ -207,47 +215,49 @@ def choices(
     dice, reference, states, actions, epsilon, best, values=USUAL_VALUES, draws=1500, narrow=False
 ):
     Q = draw_values(dice, (states, actions), values)
-    s = 1 + dice.integer(states - 1)
-    best = np.atleast_1d(best)
-    Q[s, best] = Q[s, best[0]]
-    others = np.delete(Q[s], best)
-    if Q[s, best[0]] <= others.max() or len(set(others)) < len(others):
-        raise Redraw("another action is best, or two tie")
-    if narrow:
+    s = dice.integer(states)
+    ranked = np.sort(Q[s])
+    dice.prefer(len(set(ranked)) == actions, "values coincide")
+    Q[s] = dice.shuffled([*ranked[:-1], ranked[0]])
+    Q[s, np.mod(best, actions)] = ranked[-1]
+    if narrow and np.ptp(Q[s]):
         Q[s] = narrow_lead(Q[s])
-    if Q[s - 1].argmax() in best or Q.argmax() // actions == s:
-        raise Redraw("the wrong row would give the same choice")
+    stands_apart = Q[s - 1].argmax() != Q[s].argmax() and Q.argmax() // actions != s
+    dice.prefer(stands_apart, "the wrong row would give the same choice")
     return {"Q": Q, "s": s, "epsilon": float(pick(dice, epsilon)), "draws": draws}
 
 
 def traces(
-    dice, reference, actions, path=None, steps=0, states=0, rewards=USUAL_VALUES, unpaid=0, taken=()
-):
+    dice, reference, actions, path=None, steps=0, states=0, rewards=USUAL_VALUES, unpaid=0,
+    taken=(), endings=USUAL_ENDINGS, **learning,
+):  # fmt: skip
     """The first `unpaid` steps have no reward. `taken` lists the actions; else they are drawn."""
-    if path is None:
-        ends = [dice.choice(["", "", "", "", "", "", "T ", "X "]) for _ in range(steps)]
-        visits = [
-            f"{dice.integer(states)} {end}{dice.integer(states) if end else ''}" for end in ends
-        ]
-        path = " ".join(["0", *visits])
-    moves = moves_along(dice, path, rewards)
+    if steps * states * actions > MAX_HISTORY:
+        raise Redraw("Q after every step would swell the record")
+    moves = moves_along(dice, path or random_path(dice, steps, states, endings), rewards)
     moves[:unpaid] = [move._replace(r=0.0) for move in moves[:unpaid]]
     taken = taken or [dice.integer(actions) for _ in moves]
     return {
         "trace": [(s, a, r, t, ended) for (s, t, r, ended, _), a in zip(moves, taken, strict=True)],
         "n_states": states or 1 + max(max(move[:2]) for move in moves),
         "n_actions": actions,
-        **_learning(dice),
+        **_learning(dice, **learning),
     }
 
 
-def scripts(dice, reference, path, states=3, actions=2, rewards=(0.5, 5)):
+def scripts(
+    dice, reference, path=None, steps=0, states=3, actions=2, rewards=(0.5, 5), epsilon=None,
+    endings=USUAL_ENDINGS, runs=4, **learning,
+):  # fmt: skip
+    """Exploring is frequent, so that a few runs try many sequences of actions."""
+    path = path or random_path(dice, steps, states, endings)
     env = scripted_world(dice, path, states, actions, rewards)
     return {
         "env": env,
         "steps": env.step_limit,
-        "epsilon": unusual(dice, 0.72, 0.88),
-        **_learning(dice),
+        "runs": runs,
+        "epsilon": unusual(dice, 0.72, 0.88) if epsilon is None else epsilon,
+        **_learning(dice, **learning),
     }
 
 
@@ -263,22 +273,27 @@ def bandits(dice, reference, actions, best, pays, epsilon, steps, episode_limit=
     }  # fmt: skip
 
 
-def worlds(dice, reference, steps, episode_limit, epsilon, **options):
+def worlds(dice, reference, steps, episode_limit, epsilon, c=None, **options):
     mdp = draw_mdp(dice, **options)
     starts = np.flatnonzero(~mdp.terminal).tolist()
     env = SimulatedWorld(mdp, starts, episode_limit, steps, dice.seed())
     return {
         "env": env, "steps": steps, "gamma": mdp.gamma, "epsilon": float(pick(dice, epsilon)),
-        "c": _learning(dice)["c"],
+        "c": _learning(dice, c=c)["c"],
     }  # fmt: skip
 
 
-def _policy(dice, mdp):
+def _policy(dice, mdp, action=None):
+    if action is not None:
+        return np.full(mdp.n_states, action % mdp.n_actions)
     policy = np.array([dice.integer(mdp.n_actions) for _ in range(mdp.n_states)])
-    if len(set(policy)) < min(2, mdp.n_states, mdp.n_actions):
-        raise Redraw("the policy has one action everywhere")
+    varies = len(set(policy)) >= min(2, mdp.n_states, mdp.n_actions)
+    dice.prefer(varies, "the policy has one action everywhere")
     return policy
 
 
-def _learning(dice):
-    return {"gamma": unusual(dice, 0.52, 0.88), "c": unusual(dice, 1.2, 3.9)}
+def _learning(dice, gamma=None, c=None):
+    return {
+        "gamma": unusual(dice, 0.52, 0.88) if gamma is None else gamma,
+        "c": unusual(dice, 1.2, 3.9) if c is None else c,
+    }

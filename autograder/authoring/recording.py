@@ -1,6 +1,7 @@
 """Writes a suite's record: runs its checks on the reference, and keeps what they ask."""
 
 import ast
+import dataclasses
 import time
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from autograder.authoring.draw_cases import recipes_fingerprint
 from autograder.authoring.pairs import Answers, pair_lines
 from autograder.authoring.porting import survey
+from autograder.authoring.proofs import Keys, proof_keys, proved_in
 from autograder.authoring.stubs import student_files
 from autograder.course.layout import Assignment, Phase
 from autograder.course.provided import as_saved_anywhere
@@ -18,7 +20,7 @@ from autograder.engine.scoring import fill_row
 from autograder.engine.suite.case import Case
 from autograder.engine.suite.check import Check
 from autograder.engine.suite.expect import NoAnswer
-from autograder.engine.suite.record import FORMAT, NO_ANSWER, Variant, line
+from autograder.engine.suite.record import FORMAT, NO_ANSWER, Record, Variant, line
 from autograder.engine.suite.reference import agree, as_student
 from autograder.engine.suite.session import Session, cases_of
 from autograder.engine.suite.solution import Solutions, fingerprint
@@ -52,11 +54,10 @@ def write_record(
     seed: str,
     cases: dict[str, list[Case]],
     progress: Progress,
-) -> None:
+    notes: dict[str, Any],
+) -> Keys:
     """`assignment` has `drafts` set, so nothing in the course is touched."""
-    about: dict[str, Any] = {"format": FORMAT, "seed": seed} | inputs_fingerprints(
-        assignment, phase
-    )
+    about = {"seed": seed} | inputs_fingerprints(assignment, phase) | notes
     if fetched := Solutions(assignment).fetched:
         about["fetched"] = fetched
     if phase == "public":
@@ -66,18 +67,40 @@ def write_record(
             c for f, c in files.items() if f in assignment.manifest.files
         ):
             about["given"] = given
-    lines = [line("about", name, value) for name, value in about.items()]
-    lines += [line("case", name, case.frozen()) for name, found in cases.items() for case in found]
-    write_atomically(assignment.record(phase), "".join(lines))
-    asked, facts = calls_asked(assignment, phase)
-    answers = {key: answer for pairs in asked.values() for key, (_, answer) in pairs.items()}
-    lines += [line("answer", key, freeze_result(answer)) for key, answer in answers.items()]
-    lines += [line("check", name, found) for name, found in facts.items() if found]
+    write_cases(assignment, phase, about, cases)
+    asked = add_answers(assignment, phase)
+    targets = {f: {call.target for call, _ in pairs.values()} for f, pairs in asked.items()}
+    keys = proof_keys(assignment, phase, targets)
     if phase == "public":
-        lines += _mistake_lines(Solutions(assignment), asked, progress)
-        write_atomically(assignment.record(phase), "".join(lines))
-        lines += pair_lines(assignment, asked, progress)
-    write_atomically(assignment.record(phase), "".join(lines))
+        course = dataclasses.replace(assignment, drafts=None)
+        kept = {f: Record(course, phase).variants(f) for f in proved_in(course, phase, keys)}
+        add_lines(assignment, phase, _mistake_lines(Solutions(assignment), asked, kept, progress))
+        add_lines(assignment, phase, pair_lines(assignment, asked, progress))
+    return keys
+
+
+def write_cases(
+    draft: Assignment, phase: Phase, about: dict[str, Any], cases: dict[str, list[Case]]
+) -> None:
+    """Starts a record."""
+    heading = [line("about", name, value) for name, value in ({"format": FORMAT} | about).items()]
+    listed = [line("case", name, case.frozen()) for name, found in cases.items() for case in found]
+    write_atomically(draft.record(phase), heading + listed)
+
+
+def add_answers(draft: Assignment, phase: Phase) -> Asked:
+    asked, facts = calls_asked(draft, phase)
+    answers = {key: answer for pairs in asked.values() for key, (_, answer) in pairs.items()}
+    lines = [line("answer", key, freeze_result(answer)) for key, answer in answers.items()]
+    lines += [line("check", name, found) for name, found in facts.items() if found]
+    add_lines(draft, phase, lines)
+    return asked
+
+
+def add_lines(draft: Assignment, phase: Phase, lines: Iterable[str]) -> None:
+    text = "".join(lines)  # before the file is open, as making them may fork
+    with draft.record(phase).open("ab") as record:
+        record.write(text.encode())
 
 
 def _given_statements(stubs: Iterable[bytes]) -> dict[str, int]:
@@ -151,13 +174,20 @@ def _run(session: Session[Any], check: Check, asked: Answers) -> dict[str, Any]:
     return facts | ({"paces": max(seconds) / pace()} if check.mark("time_budget") else {})
 
 
-def _mistake_lines(solutions: Solutions, asked: Asked, progress: Progress) -> Iterator[str]:
+def _mistake_lines(
+    solutions: Solutions, asked: Asked, kept: dict[str, dict[Variant, Any]], progress: Progress
+) -> Iterator[str]:
+    """`kept` has the sheets of the functions that no edit has reached."""
+
     def sheets_of(mistake: str) -> list[str]:
         lines = []
         for function, pairs in ((f, pairs) for f, pairs in asked.items() if pairs):
             seen: list[Any] = []
             for variant in solutions.variants(mistake, function):
-                sheet = _sheet(solutions, variant, pairs)
+                if function in kept:
+                    sheet = kept[function].get(variant, {})
+                else:
+                    sheet = _sheet(solutions, variant, pairs)
                 if any(answer != NO_ANSWER for answer in sheet.values()) and sheet not in seen:
                     seen.append(sheet)
                     lines.append(line("variant", function, {"variant": variant, "answers": sheet}))

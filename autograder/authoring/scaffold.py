@@ -55,18 +55,23 @@ files:
 points: {public: 40, hidden: 60}  # the weights in each suite add up to these
 
 # Each set is drawn by the function of its name in recipes.py, which is given an entry's other
-# keys. The hidden suite gets the same sets, drawn from a secret seed. Smallest first.
+# keys. The hidden suite gets the same kinds of case, drawn from a secret seed.
 cases:
   lists:
+    # Small cases that teach. They come first.
     - {kind: short list, length: 3, count: 3}
-    - {kind: long list, length: 20, count: 3}
+    # All that answers must be right for: state it in README.md too. `grade regen` draws many cases
+    # from its edges, and keeps the fewest that catch the mistakes and mutants that the others miss.
+    - domain:
+        length: [1, 200]
+        between: {usual: [-50, 50], all negative: [-9, -1], all equal: [4, 4], huge: [-1e9, 1e9]}
 """,
     "assignments/$name/recipes.py": '''\
 """Each function draws one case for the set of its name in assignment.yaml."""
 
 
-def lists(dice, reference, length):
-    return {"values": dice.numbers(length, -50, 50).tolist()}
+def lists(dice, reference, length, between=(-50, 50)):
+    return {"values": dice.numbers(length, *between).tolist()}
 ''',
     "assignments/$name/public/test_public.py": '''\
 from gradescope_utils.autograder_utils.decorators import weight
@@ -95,6 +100,8 @@ test_answer = weight(60)(again(public.test_answer))
 # $name
 
 Complete each function in `student/$name/`. Its docstring says what it must return.
+
+A list has from 1 to 200 numbers, each from -1e9 to 1e9.
 
 Run `grade local` to check your work. The hidden checks, which run when you submit, are the same
 checks on other cases.

@@ -27,6 +27,7 @@ class Verdict:
     group: str
     name: str
     lost: dict[Phase, float]
+    functions: set[str]  # those graded
     margin: float | None = None
     named: list[str] = field(default_factory=list)
     misses: list[str] = field(default_factory=list)
@@ -43,14 +44,21 @@ def solutions_of(grader: Grader) -> Solutions:
     return grader.session.solutions
 
 
-def verify(grader: Grader, progress: Progress, task: str = "Verifying") -> list[Verdict]:
+def verify(
+    grader: Grader, progress: Progress, task: str = "Verifying", proved: Collection[str] = ()
+) -> list[Verdict]:
+    """Leaves out the mistakes and alternatives that affect only functions in `proved`."""
     solutions = solutions_of(grader)
+    alternatives, mistakes = (
+        [o for o in found if not proved or set(_affected(grader, o)).difference(proved)]
+        for found in (solutions.alternatives, solutions.mistakes.values())
+    )
     jobs: list[Callable[[], Verdict]] = [
         partial(check_reference, grader),
         partial(check_stubs, grader),
         *(partial(check_do_nothing, grader, name) for name in ANSWERS),
-        *(partial(_alternative, grader, o, f) for o in solutions.alternatives for f in o.forms),
-        *(partial(_mistake, grader, override) for override in solutions.mistakes.values()),
+        *(partial(_alternative, grader, o, f) for o in alternatives for f in o.forms),
+        *(partial(_mistake, grader, override) for override in mistakes),
     ]
     return list(run_all(lambda job: job(), jobs, progress, task))
 
@@ -75,7 +83,7 @@ def _verdict(group: str, name: str, report: Report) -> Verdict:
     phases = dict.fromkeys(row.phase for row in report.rows)
     lost = {p: total(r.max_score - r.score for r in report.rows if r.phase == p) for p in phases}
     faults = [f"{row.name} broke: {_why(row)}" for row in report.rows if row.outcome == "fault"]
-    return Verdict(group, name, lost, misses=faults[:1])
+    return Verdict(group, name, lost, {row.function for row in report.rows}, misses=faults[:1])
 
 
 def _bare(report: Report) -> list[Row]:

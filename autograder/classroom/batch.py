@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.classroom import gradebook
+from autograder.classroom.auditing import Audit, ClassAuditor
 from autograder.classroom.dates import read_moment, zone_named
 from autograder.classroom.entries import Entry, one_line
 from autograder.classroom.exports import read_export
@@ -45,6 +46,7 @@ class Batch:
     jobs: int | None = None
     trusted: bool = False
     hints: bool = False
+    audit: Audit | None = None
 
     def run(
         self, say: Callable[[str], None], progress: Callable[[], AbstractContextManager[Progress]]
@@ -135,6 +137,10 @@ class Batch:
             return ClassResults(title, work.max_points, standings, [], reused)
 
         results = with_grader(self.assignment, grade, hidden=True)
+        if self.audit:
+            auditor = ClassAuditor(self.assignment, results, exports, folder, self.trusted)
+            with progress() as advance:
+                auditor.run(self.audit, advance, self.jobs)
         manual = self.assignment.manifest.points.manual  # which adjustments may bring in
         most = round(results.max_score + manual, 6)
         if above := [s for s in results.standings if (s.score or 0) > most]:

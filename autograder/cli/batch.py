@@ -1,12 +1,16 @@
 """`grade batch`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from autograder.cli import console
 from autograder.cli.options import AssignmentName, Trust
+
+if TYPE_CHECKING:
+    from autograder.classroom.auditing import Audit
+    from autograder.course.layout import Assignment
 
 
 def batch(
@@ -49,6 +53,10 @@ def batch(
         bool,
         typer.Option("--hints", help="Also point at the line, which takes seconds a submission."),
     ] = False,
+    audit: Annotated[
+        bool,
+        typer.Option("--audit", help="Try what got full marks on further cases. No score changes."),
+    ] = False,
     trust: Trust = False,
     name: AssignmentName = None,
 ) -> None:
@@ -61,9 +69,11 @@ def batch(
     from autograder.course.layout import load_assignment
     from autograder.reporting import class_terminal
 
+    assignment = load_assignment(name)
     work = Batch(
-        load_assignment(name), export, output, due=due, extensions=extensions, timezone=timezone,
+        assignment, export, output, due=due, extensions=extensions, timezone=timezone,
         adjust=adjust, drop=drop or [], jobs=jobs, trusted=trust, hints=hints,
+        audit=_audit(assignment) if audit else None,
     )  # fmt: skip
     try:
         results, written = work.run(console.say, console.progress_bar)
@@ -76,3 +86,11 @@ def batch(
     if failure := class_terminal.failure(results):
         console.complain(failure)
         raise typer.Exit(3)
+
+
+def _audit(assignment: "Assignment") -> "Audit":
+    from autograder.authoring import freshness
+    from autograder.authoring.audit import audit
+
+    freshness.require_solution(assignment)
+    return audit

@@ -19,7 +19,10 @@ def regen(
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="The hidden seed. Default: a fresh secret one.")
     ] = None,
-    public: Annotated[bool, typer.Option("--public", help="Redraw the public cases too.")] = False,
+    public: Annotated[
+        bool,
+        typer.Option("--public", help="Redraw the public cases too, and search the domains anew."),
+    ] = False,
     public_seed: Annotated[
         int | None, typer.Option(metavar="N", help="The same, from this seed, which is no secret.")
     ] = None,
@@ -50,6 +53,8 @@ def regen(
         raise UsageError("The public seed is in the handout. Choose another for the hidden cases.")
     with console.progress_bar() as progress:
         outcome = regenerate(assignment, seeds, progress)
+    for note in outcome.notes:
+        console.say(note)
     if not report_misses(outcome.misses):
         kept = (
             "They were kept, as there were none before."

@@ -14,6 +14,8 @@ from autograder.rl.mdp import MDP
 from autograder.rl.tables import from_gymnasium, from_outcomes, from_tables, require_size
 
 Range = Sequence[float]
+MAX_REWARD = 1e12
+MAX_TERMS = 120_000  # that a case of a domain may make a planner add up
 
 
 def pick(dice: Dice, value: float | Range, step: float = 0.01) -> float:
@@ -26,12 +28,18 @@ def pick(dice: Dice, value: float | Range, step: float = 0.01) -> float:
     raise ValueError(f"{value!r} is neither a number nor a range such as [0.6, 0.7]")
 
 
-def step_for(bounds: Range) -> float:
+def step_for(bounds: float | Range) -> float:
     """A power of ten that cuts the range into 20 to 200 parts."""
+    if isinstance(bounds, int | float):
+        return 1.0
     return float(10.0 ** np.floor(np.log10((bounds[1] - bounds[0]) / 20)))
 
 
-def draw_values(dice: Dice, shape: int | tuple[int, ...], bounds: Range) -> NDArray[np.float64]:
+def draw_values(
+    dice: Dice, shape: int | tuple[int, ...], bounds: float | Range
+) -> NDArray[np.float64]:
+    if isinstance(bounds, int | float):
+        return np.full(shape, float(bounds))
     step = step_for(bounds)
     low, high = (round(bound / step) * step for bound in bounds)
     return dice.numbers(shape, low, high, step)
@@ -53,7 +61,8 @@ def unusual(dice: Dice, low: float, high: float) -> float:
 def draw_utilities(dice: Dice, mdp: MDP) -> NDArray[np.float64]:
     """On the scale of the rewards, so that neither drowns the other in a lookahead."""
     rewards = mdp.R[(mdp.P > 0.01) & ~mdp.terminal[:, None, None]]
-    spread = (rewards.min() * 2, rewards.max() * 2) if np.ptp(rewards) else (-5, 5)
+    varies = rewards.size and np.ptp(rewards)
+    spread = (rewards.min() * 2, rewards.max() * 2) if varies else (-5, 5)
     return np.where(mdp.terminal, 0.0, draw_values(dice, mdp.n_states, spread))
 
 
@@ -63,6 +72,15 @@ def require_no_borderline(values: NDArray[np.float64]) -> None:
     gaps = (best - values) / tolerance_for(best)
     if ((gaps > 0.5) & (gaps < 2)).any():
         raise Redraw("an action is about one tolerance from the best")
+
+
+def require_quick(mdp: MDP, sweeps: float | None = None) -> None:
+    """Plain loops must get through this many sweeps, or as many as U takes to settle, at ease."""
+    if sweeps is None:
+        largest = max(1.0, np.abs(mdp.R * mdp.P).max())
+        sweeps = 2 + np.log(1e-10 / largest) / np.log(max(mdp.gamma, 1e-9))
+    if sweeps * mdp.P.size > MAX_TERMS:
+        raise Redraw("plain loops would be slow")
 
 
 def probabilities(dice: Dice, count: int, parts: int = 20) -> list[float]:
@@ -81,18 +99,21 @@ def random_mdp(
     states: int,
     actions: int,
     outcomes: int = 2,
-    rewards: Range = (-5, 5),
+    rewards: float | Range = (-5, 5),
     terminals: int = 0,
     self_loops: bool = False,
     rare: float = 0,
     absorbing: bool = False,
+    unreachable: float = 0,
 ) -> MDP:
     """Sparse, unless `outcomes` is `states`. A `rare` outcome pays enough to count.
 
     With `absorbing`, two states look terminal and are not: state 0 is never left but goes on
-    paying, and in state 1 action 0 waits at no cost.
+    paying, and in state 1 action 0 waits at no cost. `unreachable` is R wherever P is 0.
     """
     require_size(states, actions)
+    if states == 1 and (rare or absorbing):
+        raise Redraw("a rare outcome or an absorbing state needs a second state")
 
     def draw(s: int) -> list[tuple[float, int, float, bool]]:
         targets = dice.shuffled(range(states))
@@ -110,7 +131,11 @@ def random_mdp(
     if absorbing:
         table[0] = [[(1.0, 0, reward, False)] for (_, _, reward, _), *_ in table[0]]
         table[1][0] = [(1.0, 1, 0.0, False)]
-    return from_outcomes(table, gamma)
+    mdp = from_outcomes(table, gamma)
+    if rare and np.abs(mdp.R).max() > MAX_REWARD:
+        raise Redraw("the rare outcome would have to pay too much")
+    mdp.R[(mdp.P == 0) & ~mdp.terminal[:, None, None]] = unreachable
+    return mdp
 
 
 def chain_mdp(dice: Dice, gamma: float, states: int, slip: float | Range = (0.05, 0.2)) -> MDP:

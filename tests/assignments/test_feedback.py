@@ -172,13 +172,17 @@ def test_the_planners_histories_end_where_the_solution_does():
     for solution, case in cases_of("mdp", "first_iterations"):
         mdp, policy, count = case["mdp"], case["policy"], case["max_iterations"]
         U, policies, _ = solution.iteration_history(mdp, policy, count)
+        assert len(U) - 1 == min(count, 12)
         np.testing.assert_allclose(
-            [U[-1], policies[-1]], solution.policy_iteration(mdp, policy, 0, count)
+            [U[-1], policies[-1]], solution.policy_iteration(mdp, policy, 0, len(U) - 1)
         )
     for solution, case in cases_of("control", "first_sweeps"):
         mdp, count = case["mdp"], case["max_iterations"]
         U, policies, _ = solution.iteration_history(mdp, count)
-        np.testing.assert_allclose([U[-1], policies[-1]], solution.value_iteration(mdp, 0, count))
+        assert len(U) - 1 == min(count, 12)
+        np.testing.assert_allclose(
+            [U[-1], policies[-1]], solution.value_iteration(mdp, 0, len(U) - 1)
+        )
 
 
 def test_the_learners_histories_end_where_the_solution_does():

@@ -1,4 +1,4 @@
-"""`grade regen` and `grade verify`. Most tests use a course cut down to one mistake, for speed."""
+"""`grade regen` and `grade verify`, mostly with one mistake and no domain, for speed."""
 
 import shutil
 import signal
@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+import yaml
 from support import copy_course, edit, grade
 
 from autograder.authoring.draw_cases import draw
@@ -34,8 +35,21 @@ def small_course(tmp_path_factory):
     for path in (course / "solution/mdp/mistakes").glob("*.py"):
         if path.stem != "count_lags":
             path.unlink()
+    drop_domains(load_assignment("mdp", course))
     assert grade("regen", "--update", cwd=course).status == 0
     return course
+
+
+def drop_domains(assignment):
+    """test_domains.py tests the search, on a far smaller course."""
+    path, manifest = assignment.folder / "assignment.yaml", assignment.manifest
+    listed = {
+        name: [entry for entry in found if "domain" not in entry] or manifest.cases["planning"][:1]
+        for name, found in manifest.cases.items()
+    }
+    sets = {"cases": listed, "hidden_cases": manifest.hidden_cases}
+    head = path.read_text("utf-8").partition("\ncases:")[0]
+    path.write_text(f"{head}\n{yaml.safe_dump(sets, sort_keys=False)}", "utf-8")
 
 
 @pytest.fixture
@@ -99,7 +113,7 @@ def test_verify_fails_an_alternative_that_is_wrong(course):
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [
-        ("assignments/mdp/assignment.yaml", "states: 20", "states: 21"),
+        ("assignments/mdp/assignment.yaml", "states: 16", "states: 17"),
         ("solution/mdp/q_learning.py", "c / (c + n)\n    # END", "1 / n\n    # END"),
         ("student/mdp/q_learning.py", "Learning:", "Old:"),
         ("assignments/mdp/public/test_planning.py", "TOL = 1e-8", "TOL = 1e-9"),

@@ -10,8 +10,8 @@ from autograder.rl.judges import expect_one_of
 from autograder.rl.stepping import explained
 from autograder.rl.updates import cut_short, first_wrong_update, histories_among
 from autograder.rl.working import dot_sum, operand, td_sum
+from autograder.rl.worlds import ScriptedWorld
 
-RUNS_OF_A_SCRIPT = 8
 SHORTEST_WALK = 6  # steps from the start of the cliff to its goal
 
 
@@ -71,9 +71,9 @@ def test_expected_update(student, reference, Q, s, a, r, s_next, terminated, alp
 
 @weight(3)
 @cases("scripts")
-def test_sarsa_learns(student, reference, env, steps, gamma, epsilon, alpha):
+def test_sarsa_learns(student, reference, env, steps, gamma, epsilon, alpha, runs):
     """Each update uses the action that is really taken next."""
-    expect_lessons(student.sarsa, reference, "sarsa", env, (steps, gamma, epsilon, alpha))
+    expect_lessons(student.sarsa, reference, "sarsa", env, (steps, gamma, epsilon, alpha), runs)
 
 
 @weight(1)
@@ -86,10 +86,10 @@ def test_sarsa_explores(student, env, steps, gamma, epsilon, alpha):
 
 @weight(2)
 @cases("scripts")
-def test_expected_learns(student, reference, env, steps, gamma, epsilon, alpha):
+def test_expected_learns(student, reference, env, steps, gamma, epsilon, alpha, runs):
     """Whichever actions it takes, it makes the expected update after each."""
     settings = steps, gamma, epsilon, alpha
-    expect_lessons(student.expected_sarsa, reference, "expected_sarsa", env, settings)
+    expect_lessons(student.expected_sarsa, reference, "expected_sarsa", env, settings, runs)
 
 
 @weight(1)
@@ -115,10 +115,12 @@ def test_linear_update(student, reference, w, features, s, a, r, s_next, termina
 
 @weight(2)
 @cases("scripts")
-def test_linear_learns(student, reference, env, features, steps, gamma, epsilon, alpha):
+def test_linear_learns(student, reference, env, features, steps, gamma, epsilon, alpha, runs):
     """Whichever actions it takes, it learns the right weights from them."""
     settings = features, steps, gamma, epsilon, alpha
-    expect_lessons(student.linear_q_learning, reference, "linear_q_learning", env, settings, "w")
+    expect_lessons(
+        student.linear_q_learning, reference, "linear_q_learning", env, settings, runs, "w"
+    )
 
 
 @weight(1)
@@ -133,7 +135,7 @@ def test_linear_explores(student, env, features, steps, gamma, epsilon, alpha):
 
 
 @weight(2)
-@cases("walks")
+@cases("walks", "tours")
 def test_average_return(student, env, Q, epsilon, episodes):
     """It plays whole episodes, epsilon-greedily, and averages what they paid."""
     got, logs = student.average_return.watch(env, Q, epsilon, episodes, generator(episodes))
@@ -145,7 +147,8 @@ def test_average_return(student, env, Q, epsilon, episodes):
             working=lambda: steps_table(taken),
         )
     # No more steps than every run has: a number that hung on its luck would bend the odds.
-    judged = taken[: episodes * min(SHORTEST_WALK, env.episode_limit)]
+    is_scripted = isinstance(env, ScriptedWorld)
+    judged = taken if is_scripted else taken[: episodes * min(SHORTEST_WALK, env.episode_limit)]
     try:
         expect_choices(judged, Q[[step.s for step in judged]], epsilon)
     except Wrong as failure:
@@ -173,7 +176,7 @@ def test_average_return(student, env, Q, epsilon, episodes):
         raise
 
 
-def expect_lessons(learner, reference, function, script, settings, name="Q"):
+def expect_lessons(learner, reference, function, script, settings, runs, name="Q"):
     """The world is the same whatever it does, so the record has an answer for all it can do."""
 
     def explain(histories):
@@ -182,7 +185,7 @@ def expect_lessons(learner, reference, function, script, settings, name="Q"):
         return first_wrong_step(learner, function, script, settings, run, taken, histories, name)
 
     lessons = None
-    for run in range(RUNS_OF_A_SCRIPT):
+    for run in range(runs):
         got, logs = learner.watch(script, *settings, generator(run))
         taken = relive(script, logs, script.step_limit)
         if lessons is None:

@@ -10,7 +10,6 @@ from autograder.rl.stepping import explained
 from autograder.rl.updates import cut_short, first_wrong_update, histories_among
 from autograder.rl.working import update_sum
 
-RUNS_OF_A_SCRIPT = 4
 STEPS_TO_FIND_THE_BEST = 100
 
 
@@ -77,7 +76,7 @@ def test_trace(student, reference, trace, n_states, n_actions, gamma, c):
 
 @weight(3)
 @cases("scripts")
-def test_learning_loop(student, reference, env, steps, gamma, epsilon, c):
+def test_learning_loop(student, reference, env, steps, gamma, epsilon, c, runs):
     """Whichever actions it takes, it learns the right Q from them."""
 
     def explain(histories):
@@ -87,7 +86,7 @@ def test_learning_loop(student, reference, env, steps, gamma, epsilon, c):
         return first_wrong_update(taken, after, histories, arithmetic(gamma, c))
 
     table = None
-    for run in range(RUNS_OF_A_SCRIPT):
+    for run in range(runs):
         Q, logs = student.q_learning.watch(env, steps, gamma, epsilon, c, generator(run))
         taken = relive(env, logs, steps)
         if table is None:

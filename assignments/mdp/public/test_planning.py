@@ -15,7 +15,7 @@ LOOSEST_STOP = 1e-2
 
 
 @weight(4)
-@cases("planning")
+@cases("planning", "lookaheads")
 def test_sweep(student, reference, mdp, policy, U):
     """One sweep backs up every state from the old utilities."""
     expect_close(
@@ -38,7 +38,7 @@ def test_value(student, reference, mdp, policy):
 
 
 @weight(1)
-@cases("planning", "far_sighted")
+@cases("planning", "evaluations", "far_sighted")
 def test_value_accuracy(student, reference, mdp, policy):
     """The value of a policy has converged, to within 1e-4."""
     got = student.policy_value(mdp, policy)
@@ -47,7 +47,7 @@ def test_value_accuracy(student, reference, mdp, policy):
 
 
 @weight(3)
-@cases("planning")
+@cases("planning", "lookaheads")
 def test_lookahead(student, reference, mdp, U):
     """The lookahead weighs reward and discounted utility by probability."""
     expect_close(
@@ -59,7 +59,7 @@ def test_lookahead(student, reference, mdp, U):
 
 
 @weight(3)
-@cases("planning", "now_or_later", "close_calls")
+@cases("planning", "now_or_later", "close_calls", "lookaheads")
 def test_improvement(student, reference, mdp, policy, U):
     """The improved policy takes a best action in every state."""
     expect_policy(

@@ -1,5 +1,6 @@
 """The source of chance for drawing cases."""
 
+import math
 import random
 from collections.abc import Sequence
 from typing import TypeVar
@@ -19,6 +20,13 @@ class Dice:
 
     def __init__(self, seed: str) -> None:
         self.random = random.Random(seed).random
+        self.wishes = math.inf  # how many more draws `prefer` may turn down
+
+    def prefer(self, holds: object, otherwise: str) -> None:
+        """Redraws a case that is fair but shows little. At a domain's edge, such a one may do."""
+        if not holds and self.wishes > 0:
+            self.wishes -= 1
+            raise Redraw(otherwise)
 
     def integer(self, below: int) -> int:
         return int(self.random() * below)

@@ -2,8 +2,8 @@
 
 Each line is `[kind, name, value]`, and is parsed only when it is first needed:
 
-    about     format, seed, recipes and solution (the last two are fingerprints), and how many
-              statements each stub is given with
+    about     the format, the seed, the choices from domains, fingerprints of the inputs, and how
+              many statements each stub is given with
     case      named by its set
     answer    named by its call's key
     check     named by the check: the operators that it uses, and the time of its slowest call

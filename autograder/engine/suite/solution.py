@@ -184,6 +184,9 @@ class Solutions:
     def alternatives(self) -> list[Override]:
         return overrides_in(self.folder / "alternatives")
 
+    def written_as(self, sources: dict[str, str]) -> Solution:
+        return Solution(self.assignment, sources, self._shared)
+
     def _build(self, variant: Variant) -> Solution:
         if variant.site:
             everywhere = self.build(variant._replace(site=None))

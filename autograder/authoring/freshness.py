@@ -38,6 +38,8 @@ def stale_record(assignment: Assignment, phase: Phase) -> str | None:
     asked, facts = calls_asked(assignment, phase)
     for check, found in facts.items():
         recorded = record.facts_of(check)
+        if "few_calls" not in recorded:  # the higher limit is never wrong
+            found.pop("few_calls", None)
         exact = found.keys() if assignment.manifest.ported else ["operators"]
         if found.keys() != recorded.keys() or any(found.get(k) != recorded.get(k) for k in exact):
             return f"{check} has changed since it was recorded"

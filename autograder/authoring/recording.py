@@ -4,6 +4,7 @@ import ast
 import dataclasses
 import time
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from autograder.authoring.draw_cases import recipes_fingerprint
@@ -12,10 +13,10 @@ from autograder.authoring.porting import survey
 from autograder.authoring.proofs import Keys, proof_keys, proved_in
 from autograder.authoring.stubs import student_files
 from autograder.course.layout import Assignment, Phase
-from autograder.course.provided import as_saved_anywhere
+from autograder.course.provided import as_saved_anywhere, folder_of
 from autograder.engine.calls.budgets import pace
 from autograder.engine.calls.result import Raised, Result, Returned, Stopped
-from autograder.engine.calls.student import sends_a_plain_operand
+from autograder.engine.calls.student import FEW_CALLS, sends_a_plain_operand
 from autograder.engine.scoring import fill_row
 from autograder.engine.suite.case import Case
 from autograder.engine.suite.check import Check
@@ -137,6 +138,7 @@ def _run(session: Session[Any], check: Check, asked: Answers) -> dict[str, Any]:
     operators, seconds, in_process = set(), [0.0], as_student(right)
 
     def student(call: Call) -> Result:
+        _require_no_provided_path(session.assignment, call, place)
         operators.update([call.target] * sends_a_plain_operand(call))
         started, result = time.thread_time(), in_process(call)
         seconds.append(time.thread_time() - started)
@@ -171,7 +173,18 @@ def _run(session: Session[Any], check: Check, asked: Answers) -> dict[str, Any]:
             "would then meet. Change a copy."
         )
     facts: dict[str, Any] = {"operators": sorted(operators)} if operators else {}
+    facts |= {"few_calls": True} if len(seconds) <= FEW_CALLS else {}
     return facts | ({"paces": max(seconds) / pace()} if check.mark("time_budget") else {})
+
+
+def _require_no_provided_path(assignment: Assignment, call: Call, place: Path) -> None:
+    for value in [*call.arguments, *call.keywords.values()]:
+        if type(value) in (str, type(place)) and str(value).startswith(str(folder_of(assignment))):
+            name = Path(value).relative_to(folder_of(assignment)).as_posix()
+            raise CourseError(
+                f"{place} passes on a path that only the check may open. "
+                f'A submission has its own copy of that file, so pass just "{name}".'
+            )
 
 
 def _mistake_lines(

@@ -206,14 +206,14 @@ class _SuiteRun:
                 return None
         return found
 
-    def _terms_of(self, check: Check) -> tuple[float | None, Collection[str] | None]:
-        """Its own time limit, and the operators by which it sends plain values to the student."""
+    def _terms_of(self, check: Check) -> tuple[float | None, Collection[str] | None, bool]:
+        """What the record says of it, for `Student.start_check`."""
         record, times = self.suite.record, check.mark("time_budget")
         facts = record.facts_of(check.name)
         if times and "paces" not in facts:
             raise record.error(f"lacks the reference's time for {check.name}")
         operators = facts.get("operators", ()) if record.path.exists() else None
-        return budget_seconds(times, facts) if times else None, operators
+        return budget_seconds(times, facts) if times else None, operators, "few_calls" in facts
 
     def diagnose(self, public: dict[str, Finding]) -> dict[str, Finding]:
         failing = {check: row for check, row in self.rows.items() if not row.passed}

@@ -18,6 +18,7 @@ from autograder.sandbox.stand_in import OPERATORS, StandIn
 
 CALLS_PER_BUDGET = 8  # a function's calls in one suite may take this many time limits in all
 MAX_CALLS = 100_000  # of one check
+FEW_CALLS, MAX_FOR_FEW = 250, 5000  # where the solution needs no more, an endless loop ends sooner
 SHORT_SHARE = 0.1  # of the time limit, for a function that has passed it before
 _WALL_LIMITS = 60  # for one check, as a backstop
 # Answers are kept for diagnosis. A suite's functions share this much memory for them, and each
@@ -62,10 +63,14 @@ class Student:
         return self._talk is not None
 
     def start_check(
-        self, budget: float | None = None, operators: Collection[str] | None = None
+        self,
+        budget: float | None = None,
+        operators: Collection[str] | None = None,
+        few_calls: bool = False,
     ) -> None:
         """`budget` takes the place of the time limit. Only `operators` may send a plain value."""
         self._budget, self._operators = budget, operators
+        self._most_calls = MAX_FOR_FEW if few_calls else MAX_CALLS
         self._given_up: Stopped | None = None
         self._calls, self._wall_seconds = 0, 0.0
 
@@ -102,8 +107,10 @@ class Student:
 
     def _refusal(self) -> Stopped | None:
         budget = CALLS_PER_BUDGET * self.limits.cpu_seconds
-        if self._calls > MAX_CALLS:
-            return Stopped("timeout", f"It took over {MAX_CALLS:,} calls. Does it never end?")
+        if self._calls > self._most_calls:
+            return Stopped(
+                "timeout", f"It took over {self._most_calls:,} calls. Does it never end?"
+            )
         is_late = self._wall_seconds > _WALL_LIMITS * self.limits.cpu_seconds
         if is_late or self._spent[self._function] > budget:
             return Stopped("timeout", f"Its calls took more than {budget:g} s of CPU time in all.")

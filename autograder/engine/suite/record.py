@@ -6,7 +6,7 @@ Each line is `[kind, name, value]`, and is parsed only when it is first needed:
               many statements each stub is given with
     case      named by its set
     answer    named by its call's key
-    check     named by the check: the operators that it uses, and the time of its slowest call
+    check     named by the check: its operators, the time of its slowest call, whether it makes few
     message   named by its mistake's id
     variant   named by the function that it is an answer sheet for
     pair      named likewise: two mistakes, and what they answer together on a few cases

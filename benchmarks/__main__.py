@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks import classes, commands, faults, saves, speed, steadiness, waits
+from benchmarks import classes, commands, faults, ported, saves, speed, steadiness, waits
 from benchmarks.measure import CORES
 from benchmarks.rig import Rig, table
 
@@ -19,6 +19,7 @@ PARTS = {
     "batch": speed.batch,
     "footprint": speed.footprint,
     "classes": classes.classes,
+    "ported": ported.ported,
     "staff": waits.staff,
     "students": waits.students,
     "commands": commands.commands,

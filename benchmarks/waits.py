@@ -13,7 +13,7 @@ from benchmarks.measure import ENVIRONMENT, measure, reap
 from benchmarks.rig import Rig, table
 from benchmarks.workload import write_files
 
-EDIT = ("return c / (c + n)", "return c / (n + c)")
+EDIT = ("return c / (c + n)", "return 1.0 * c / (c + n)")
 DIVERGES = """
 def action_values(mdp, U):
     S, A = range(mdp.n_states), range(mdp.n_actions)

@@ -34,7 +34,7 @@ STEPS = {
         ),
         "ignores tol": (
             "policy_iteration", [("_has_settled", "< tol", "< 1e-9")],
-            ["it has settled", "which is below tol = 0.05", "Yours: it goes on"],
+            ["it has settled", "which is below tol = 0.02", "Yours: it goes on"],
         ),
         "a wrong default": (
             "policy_iteration", [("policy_iteration", "10_000", "10")], ["given every argument"],
@@ -76,14 +76,14 @@ STEPS = {
         ),
         "halves epsilon in the target": (
             "expected_sarsa", [("expected_sarsa", "gamma, epsilon)", "gamma, epsilon / 2)")],
-            ["step is number 3", "/ 3 * ("],
+            ["step is number 2", "/ 2 * ("],
         ),
         "squares gamma": (
             "linear_q_learning", [("linear_q_learning", "alpha, gamma)", "alpha, gamma**2)")],
             ["step is number 2", "Before it, w = [", "delta = "],
         ),
         "stays in its first state": (
-            "average_return", [("_play", "s, r,", "_, r,")], ["At step 3, in state 0"],
+            "average_return", [("_play", "s, r,", "_, r,")], ["At step 2, in state 0"],
         ),
     },
 }  # fmt: skip

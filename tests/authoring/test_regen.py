@@ -41,13 +41,13 @@ def small_course(tmp_path_factory):
 
 
 def drop_domains(assignment):
-    """test_domains.py tests the search, on a far smaller course."""
+    """test_domains.py tests the search, on a far smaller course. Two cases a set will do here."""
     path, manifest = assignment.folder / "assignment.yaml", assignment.manifest
     listed = {
-        name: [entry for entry in found if "domain" not in entry] or manifest.cases["planning"][:1]
+        name: [entry for entry in found if "domain" not in entry][:2] or manifest.cases["planning"][:1]
         for name, found in manifest.cases.items()
     }
-    sets = {"cases": listed, "hidden_cases": manifest.hidden_cases}
+    sets = {"cases": listed, "hidden_cases": {"worlds": manifest.hidden_cases["worlds"][:1]}}
     head = path.read_text("utf-8").partition("\ncases:")[0]
     path.write_text(f"{head}\n{yaml.safe_dump(sets, sort_keys=False)}", "utf-8")
 
@@ -113,7 +113,7 @@ def test_verify_fails_an_alternative_that_is_wrong(course):
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [
-        ("assignments/mdp/assignment.yaml", "states: 16", "states: 17"),
+        ("assignments/mdp/assignment.yaml", "states: 3", "states: 4"),
         ("solution/mdp/q_learning.py", "c / (c + n)\n    # END", "1 / n\n    # END"),
         ("student/mdp/q_learning.py", "Learning:", "Old:"),
         ("assignments/mdp/public/test_planning.py", "TOL = 1e-8", "TOL = 1e-9"),

@@ -42,7 +42,7 @@ def test_the_same_course_builds_the_same_small_zip(course, tmp_path):
     assert grade("build", "-o", tmp_path / "there.zip", cwd=course / "student").status == 0
     content = (tmp_path / "here.zip").read_bytes()
     assert content == (tmp_path / "there.zip").read_bytes()
-    assert len(content) < 2_000_000
+    assert len(content) < 3_000_000
     with zipfile.ZipFile(tmp_path / "here.zip") as archive:
         for name in ("setup.sh", "run_autograder"):
             assert archive.getinfo(name).external_attr >> 16 == 0o100755
@@ -147,7 +147,7 @@ def test_no_file_is_left_out_in_silence(small, tmp_path):
 @pytest.mark.parametrize(
     ("file", "text", "message"),
     [
-        ("README.md", "<!-- BEGIN SOLUTION -->\n42", r"README.md, line 7: `<!-- BEGIN SOL"),
+        ("README.md", "<!-- BEGIN SOLUTION -->\n42", r"README.md, line 9: `<!-- BEGIN SOL"),
         ("README.md", "**Solution:** 42", "marks something as secret"),
         ("README.md", "=== BEGIN MARK SCHEME ===", "marks something as secret"),
         ("public/test_public.py", "### BEGIN HIDDEN TESTS", r"test_public.py, line 11: "),

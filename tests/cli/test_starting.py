@@ -40,7 +40,7 @@ def test_a_new_assignment_verifies_at_once_and_runs_under_pytest(course):
     assert grade("verify", "-a", "hw-2", cwd=course).status == 0
     hidden = course / "assignments/hw-2/hidden"
     done = subprocess.run([sys.executable, "-m", "pytest"], cwd=hidden, capture_output=True)
-    assert b" 6 passed in " in done.stdout
+    assert b" 7 passed in " in done.stdout
 
 
 def test_the_only_assignment_stays_current(course):

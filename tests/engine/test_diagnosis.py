@@ -87,10 +87,10 @@ CASES = {
         SWEEPS.format("while np.abs(r + P @ U - U).max() > 1e-8: U = r + P @ U"),
         ["no-discount"],
     ),
-    "two mistakes with the same answers": (
+    "two mistakes that only a gamma of 0 tells apart": (
         "policy_iteration",
         INLINE_IMPROVEMENT.format("mdp.R + U"),
-        ["discounted-reward", "no-discount"],
+        ["no-discount"],
     ),
     "a gamma near 1 in one step of a loop": (
         "policy_iteration",
@@ -105,7 +105,11 @@ CASES = {
         ),
         ["loose-tolerance"],
     ),
-    "two at once explain nothing": ("q_update", UPDATE.format("0.9 * Q[s_next][a]"), []),
+    "two at once": (
+        "q_update",
+        UPDATE.format("0.9 * Q[s_next][a]"),
+        ["fixed-gamma", "same-action-bootstrap"],
+    ),
 }
 
 

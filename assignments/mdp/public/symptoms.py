@@ -42,7 +42,7 @@ def constant_discount_in_planning(evidence):
 
     def fits(constant):
         def cure(call, mdp, *rest):
-            ratio = mdp.gamma / constant
+            ratio = max(mdp.gamma, 1e-30) / constant  # a gamma of 0 would wipe out R
             return call(replace(mdp, P=mdp.P * ratio, R=mdp.R / ratio), *rest)
 
         return evidence.cured_by(cure, despite="switches-on-ties")  # scaling spoils exact ties

@@ -145,7 +145,7 @@ def recorded(folder, files, solution, checks, more=""):
     write_files(folder / "assignments/a", own)
     assignment = load_assignment("a", folder)
     for phase in ("public", "hidden"):
-        write_record(assignment, phase, "0", {}, no_progress)
+        write_record(assignment, phase, "0", {}, no_progress, {})
     shutil.rmtree(folder / "solution")
     return assignment
 
@@ -249,7 +249,7 @@ def test_a_wrong_or_cheating_submission_is_told_why(course):
 
 
 def test_an_endless_generator_is_given_up(course, monkeypatch):
-    monkeypatch.setattr("autograder.engine.calls.student.MAX_CALLS", 200)
+    monkeypatch.setattr("autograder.engine.calls.student.MAX_FOR_FEW", 200)
     endless = SOLUTION + "def evens(numbers):\n    while True: yield 0"
     assert graded(course, {"m": endless}, only=["evens"])[0]["evens"].outcome == "timeout"
 
@@ -285,7 +285,7 @@ def test_small(student): assert student.total(3) == 3
     manifest += "limits: {cpu_seconds: 0.3}"
     files = {"assignments/a/assignment.yaml": manifest, "assignments/a/public/test_a.py": suite}
     assignment = load_assignment("a", write_files(tmp_path, files | {"solution/a/m.py": solution}))
-    write_record(assignment, "public", "0", {}, no_progress)
+    write_record(assignment, "public", "0", {}, no_progress, {})
     slow = "def total(n): return sum(k for k in range(n))"
     quick, plodding = (rows[""] for rows in graded(assignment, {"m": solution}, {"m": slow}))
     assert (quick.score, [row.score for row in plodding.rows]) == (3, [0, 0, 1])

@@ -20,6 +20,8 @@ Keys = dict[str, str]  # by function
 
 def proof_keys(assignment: Assignment, phase: Phase, asked: Mapping[str, Iterable[str]]) -> Keys:
     """`asked` names what each function's checks ask of `reference`."""
+    if assignment.manifest.ported:
+        return {}  # its tests share state, so each proof rests on all the code
     solutions = Solutions(assignment)
     modules = set(assignment.solution.glob("*.py"))  # the other paths are provided files
     suites = {assignment.suite("public"), assignment.suite(phase)}

@@ -1,65 +1,67 @@
+"""A model-written right submission."""
+
 import numpy as np
 
 
 def evaluation_sweep(mdp, policy, U):
-    result = []
-    for state in range(mdp.n_states):
-        action = policy[state]
-        value = 0
-        for nxt in range(mdp.n_states):
-            prob = mdp.P[state][action][nxt]
-            reward = mdp.R[state][action][nxt]
-            value += prob * (reward + mdp.gamma * U[nxt])
-        result.append(value)
-    return np.array(result)
+    new_U = np.zeros(mdp.n_states)
+    for s in range(mdp.n_states):
+        a = policy[s]
+        total = 0.0
+        for s2 in range(mdp.n_states):
+            total += mdp.P[s, a, s2] * (mdp.R[s, a, s2] + mdp.gamma * U[s2])
+        new_U[s] = total
+    return new_U
 
 
 def policy_value(mdp, policy):
-    values = np.zeros(mdp.n_states)
-    change = float("inf")
-    while change > 1e-10:
-        updated = evaluation_sweep(mdp, policy, values)
-        change = max(abs(updated - values))
-        values = updated
-    return values
+    states = np.arange(mdp.n_states)
+    P = mdp.P[states, policy]
+    R = mdp.R[states, policy]
+    rewards = (P * R).sum(axis=1)
+    U = np.zeros(mdp.n_states)
+    for _ in range(20000):
+        new_U = rewards + mdp.gamma * (P @ U)
+        delta = np.max(np.abs(new_U - U))
+        U = new_U
+        if delta < 1e-8:
+            break
+    return U
 
 
 def action_values(mdp, U):
-    table = np.zeros((mdp.n_states, mdp.n_actions))
-    for state in range(mdp.n_states):
-        for action in range(mdp.n_actions):
-            probs = mdp.P[state, action]
-            returns = mdp.R[state, action] + mdp.gamma * U
-            table[state, action] = np.sum(probs * returns)
-    return table
+    values = np.zeros((mdp.n_states, mdp.n_actions))
+    for s in range(mdp.n_states):
+        for a in range(mdp.n_actions):
+            probs = mdp.P[s, a]
+            returns = mdp.R[s, a] + mdp.gamma * np.asarray(U)
+            values[s, a] = np.sum(probs * returns)
+    return values
 
 
 def improve_policy(mdp, policy, U):
-    table = action_values(mdp, U)
-    improved = []
-    for state in range(mdp.n_states):
-        best_action = policy[state]
-        best_value = table[state][best_action]
-        for action in range(mdp.n_actions):
-            if table[state][action] > best_value:
-                best_value = table[state][action]
-                best_action = action
-        improved.append(best_action)
-    return np.array(improved)
+    values = action_values(mdp, U)
+    new_policy = np.array(policy)
+    for s in range(mdp.n_states):
+        best = values[s, policy[s]]
+        for a in range(mdp.n_actions):
+            if values[s, a] > best:
+                best = values[s, a]
+                new_policy[s] = a
+    return new_policy
 
 
 def policy_iteration(mdp, policy=None, tol=1e-8, max_iterations=10_000):
     if policy is None:
-        policy = np.random.randint(0, mdp.n_actions, mdp.n_states)
+        policy = np.random.randint(mdp.n_actions, size=mdp.n_states)
     U = np.zeros(mdp.n_states)
-    count = 0
-    while count < max_iterations:
-        count += 1
-        old_U = U
-        old_policy = policy
-        U = evaluation_sweep(mdp, old_policy, old_U)
-        policy = improve_policy(mdp, old_policy, U)
-        same = np.all(policy == old_policy)
-        if same and np.abs(U - old_U).max() < tol:
-            return U, policy
+    for i in range(max_iterations):
+        new_U = evaluation_sweep(mdp, policy, U)
+        new_policy = improve_policy(mdp, policy, new_U)
+        delta = np.max(np.abs(new_U - U))
+        stable = np.array_equal(new_policy, policy)
+        U = new_U
+        policy = new_policy
+        if stable and delta < tol:
+            break
     return U, policy

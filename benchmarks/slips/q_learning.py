@@ -1,13 +1,12 @@
-# ruff: noqa: B007, SIM108
+"""A model-written right submission."""
+
 import numpy as np
 
 
 def utilities_and_policy(Q):
-    U, policy = [], []
-    for row in Q:
-        U.append(max(row))
-        policy.append(np.argmax(row))
-    return np.array(U), np.array(policy)
+    U = np.max(Q, axis=1)
+    policy = np.argmax(Q, axis=1)
+    return U, policy
 
 
 def learning_rate(n, c):
@@ -15,47 +14,43 @@ def learning_rate(n, c):
 
 
 def q_update(Q, s, a, r, s_next, terminated, alpha, gamma):
-    old = Q[s][a]
-    future = max(Q[s_next])
     if terminated:
-        future = 0
-    sample = r + gamma * future
-    return (1 - alpha) * old + alpha * sample
+        target = r
+    else:
+        target = r + gamma * np.max(Q[s_next])
+    return Q[s, a] + alpha * (target - Q[s, a])
 
 
 def epsilon_greedy(Q, s, epsilon, rng):
-    roll = rng.random()
-    if roll < epsilon:
-        action = rng.integers(len(Q[s]))
-    else:
-        action = np.argmax(Q[s])
-    return int(action)
+    n_actions = Q.shape[1]
+    if rng.random() < epsilon:
+        return int(rng.integers(n_actions))
+    return int(np.argmax(Q[s]))
 
 
 def learn_from_trace(trace, n_states, n_actions, gamma, c):
     Q = np.zeros((n_states, n_actions))
-    visits = {}
-    for step in trace:
-        s, a, r, s_next, done = step
-        visits[(s, a)] = visits.get((s, a), 0) + 1
-        rate = learning_rate(visits[(s, a)], c)
-        Q[s][a] = q_update(Q, s, a, r, s_next, done, rate, gamma)
+    N = np.zeros((n_states, n_actions))
+    for s, a, r, s_next, terminated in trace:
+        N[s, a] += 1
+        alpha = learning_rate(N[s, a], c)
+        Q[s, a] = q_update(Q, s, a, r, s_next, terminated, alpha, gamma)
     return Q
 
 
 def q_learning(env, steps, gamma, epsilon, c, rng):
-    shape = (env.observation_space.n, env.action_space.n)
-    Q = np.zeros(shape)
-    counts = np.zeros(shape)
-    state, _ = env.reset()
-    for i in range(steps):
-        action = epsilon_greedy(Q, state, epsilon, rng)
-        new_state, reward, ended, cut_off, _ = env.step(action)
-        counts[state][action] += 1
-        rate = learning_rate(counts[state][action], c)
-        Q[state][action] = q_update(Q, state, action, reward, new_state, ended, rate, gamma)
-        if ended or cut_off:
-            state, _ = env.reset()
+    S, A = env.observation_space.n, env.action_space.n
+    Q = np.zeros((S, A))
+    N = np.zeros((S, A))
+    s, info = env.reset()
+    for t in range(steps):
+        a = epsilon_greedy(Q, s, epsilon, rng)
+        s_next, r, terminated, truncated, info = env.step(a)
+        N[s, a] += 1
+        alpha = learning_rate(N[s, a], c)
+        Q[s, a] = q_update(Q, s, a, r, s_next, terminated, alpha, gamma)
+        if terminated or truncated:
+            s, info = env.reset()
         else:
-            state = new_state
+            s = s_next
     return Q

@@ -1,100 +1,322 @@
-# Model-written, to be hard to catch, by the model that wrote the domains. So it is not blind.
-# Each wrong answer breaks the handout on some input within the ranges that the handout states.
+# Model-written and model-labelled, from the handout and the reference alone, to be hard to catch.
 assignment: control
 wrong:
-  a backup caps gamma: [[bellman_backup, "lookahead(mdp, U)", "(mdp.P * (mdp.R + min(mdp.gamma, 0.99) * U)).sum(2)"]]
-  a backup gives gamma 0 a default: [[bellman_backup, "lookahead(mdp, U)", "(mdp.P * (mdp.R + (mdp.gamma or 0.9) * U)).sum(2)"]]
-  a backup drops unlikely outcomes: [[bellman_backup, "lookahead(mdp, U)", "(mdp.P * (mdp.P > 1e-6) * (mdp.R + mdp.gamma * U)).sum(2)"]]
-  a backup is squeezed: [[bellman_backup, ".max(axis=1)", ".squeeze().max(axis=-1)"]]
-  a backup compares ten actions: [[bellman_backup, ".max(axis=1)", "[:, :10].max(axis=1)"]]
-  a backup is clipped: [[bellman_backup, ".max(axis=1)", ".max(axis=1).clip(max=1e9)"]]
-  a state with no rewards is terminal: [[bellman_backup, ".max(axis=1)", ".max(axis=1) * mdp.R.any(axis=(1, 2))"]]
-  at most 500 iterations: [[value_iteration, "range(max_iterations)", "range(min(max_iterations, 500))"]]
-  tol has a floor: [[value_iteration, "previous, tol)", "previous, max(tol, 1e-4))"]]
-  tol has a cap: [[value_iteration, "previous, tol)", "previous, min(tol, 1))"]]
-  the last state need not settle: [[value_iteration, "_is_moving(U, previous,", "_is_moving(U[:-1 if len(U) > 1 else 1], previous[:-1 if len(U) > 1 else 1],"]]
-  the policy is read from rounded values: [[_greedy, ".argmax", ".round(2).argmax"]]
-  the policy is read in half precision: [[_greedy, ".argmax", ".astype(np.float16).argmax"]]
-  counts in a byte: [[_tally, "+= 1", "= (counts[s, a, s_next] + 1) % 256"]]
-  rare outcomes are noise: [[estimate_model, "_shares(counts)", "_shares(counts * (counts > 0.005 * counts.sum(2, keepdims=True)))"]]
-  shares are rounded: [[estimate_model, "_shares(counts)", "_shares(counts).round(3)"]]
-  a guard in the divisor: [[estimate_model, "np.maximum(counts, 1)", "(counts + 1e-3)"]]
-  an empty trace gives zeros: [[estimate_model, "_shares(counts)", "_shares(counts) * bool(trace)"]]
-  repeated steps count once: [[estimate_model, "_tally(trace,", "_tally(set(trace),"]]
-  only 2,000 steps are read: [[estimate_model, "_tally(trace,", "_tally(trace[:2000],"]]
-  a plan gives gamma 0 a default: [[plan_from_trace, "R, gamma,", "R, gamma or 0.9,"]]
-  a plan stops at 1e-3: [[plan_from_trace, "ends)))", "ends)), 1e-3)"]]
-  epsilon has a floor in the probabilities: [[action_probabilities, "probabilities = np.full", "epsilon = max(epsilon, 0.001); probabilities = np.full"]]
-  epsilon has a cap in the probabilities: [[action_probabilities, "probabilities = np.full", "epsilon = min(epsilon, 0.99); probabilities = np.full"]]
-  probabilities are rounded: [[action_probabilities, "return probabilities", "return probabilities.round(3)"]]
-  nearly the best shares the rest: [[action_probabilities, "probabilities[values.argmax()] += 1 - epsilon", "best = np.isclose(values, values.max(), rtol=1e-3); probabilities += best * (1 - epsilon) / best.sum()"]]
-  action 0 next is no action: [[sarsa_update, "Q[s_next, a_next]", "Q[s_next, a_next or a]"]]
-  alpha 0 gets a default: [[sarsa_update, "alpha, gamma)", "alpha or 0.1, gamma)"]]
-  gamma is kept below 1: [[sarsa_update, "alpha, gamma)", "alpha, min(gamma, 0.999))"]]
-  a terminated self-loop has a future: [[sarsa_update, "terminated, alpha, gamma)", "terminated and s != s_next, alpha, gamma)"]]
-  a reward of 0 teaches nothing: [[expected_sarsa_update, "alpha, gamma)", "alpha * (r != 0), gamma)"]]
-  a small epsilon is ignored: [[expected_sarsa_update, "], epsilon) @", "], epsilon * (epsilon > 0.01)) @"]]
-  the expectation is clipped: [[expected_sarsa_update, "r, expected,", "r, min(expected, 1e6),"]]
-  SARSA keeps gamma below 1: [[sarsa, "alpha, gamma)", "alpha, min(gamma, 0.99))"]]
-  SARSA's alpha fades: [[sarsa, "alpha, gamma)", "alpha * 0.99999 ** (env.steps_taken - 1), gamma)"]]
-  SARSA caps epsilon: [[sarsa, "s_next, epsilon, rng", "s_next, min(epsilon, 0.9), rng"]]
-  SARSA clips rewards: [[sarsa, "a, r, s_next", "a, min(r, 1e6), s_next"]]
-  Expected SARSA has a floor on alpha: [[expected_sarsa, "alpha, gamma, epsilon)", "max(alpha, 0.01), gamma, epsilon)"]]
-  Expected SARSA explores ten actions: [[expected_sarsa, "choose_action(Q, s, epsilon, rng)", "int(rng.integers(min(10, Q.shape[1])) if rng.random() < epsilon else Q[s].argmax())"]]
-  an episode ends after 2,000 steps: [[expected_sarsa, "or truncated else", "or truncated or env._episode_steps == 2000 else"]]
-  long features are normalised: [[linear_update, "* features[s, a]", "* features[s, a] / max(1, np.linalg.norm(features[s, a]) / 20)"]]
-  small features are skipped: [[linear_update, "* features[s, a]", "* features[s, a] * (np.abs(features[s, a]) > 1e-3)"]]
-  weights decay a little: [[linear_update, "return w +", "return w * (1 - 5e-4 * alpha) +"]]
-  features are squeezed: [[_error, "features[s_next] @ w", "features[s_next].squeeze() @ w"]]
-  the linear learner clips its weights: [[linear_q_learning, "alpha, gamma)", "alpha, gamma).clip(max=1e9)"]]
-  the linear learner gives gamma 0 a default: [[linear_q_learning, "alpha, gamma)", "alpha, gamma or 0.9)"]]
-  at most 500 episodes: [[average_return, "range(episodes)", "range(min(episodes, 500))"]]
-  a return of 0 is left out: [[average_return, "[sum(_play(env, Q, epsilon, rng)) for _ in range(episodes)]", "[x for _ in range(episodes) if (x := sum(_play(env, Q, epsilon, rng)))] or [0]"]]
-  the mean is rounded: [[average_return, "range(episodes)]))", "range(episodes)]).round(2))"]]
-  playing has a floor on epsilon: [[average_return, "Q, epsilon, rng", "Q, max(epsilon, 0.01), rng"]]
-right:
-  a backup by outcomes: |
-    def bellman_backup(mdp, U):
-        return np.array([
-            max(sum(p * (r + mdp.gamma * U[t]) for p, t, r in mdp.outcomes(s, a)) for a in range(mdp.n_actions))
-            for s in range(mdp.n_states)
-        ])
-  terminal states are skipped: [[bellman_backup, ".max(axis=1)", ".max(axis=1) * ~mdp.terminal"]]
-  the Euclidean length: [[_is_moving, "np.abs(U - previous).max() >=", "np.linalg.norm(U - previous) >"]]
-  running means: |
-    def estimate_model(trace, n_states, n_actions):
-        N, R = np.zeros((n_states, n_actions, n_states), int), np.zeros((n_states, n_actions, n_states))
-        for s, a, r, t, _ in trace:
-            N[s, a, t] += 1
-            R[s, a, t] += (r - R[s, a, t]) / N[s, a, t]
-        for s, a in np.argwhere(N.sum(2) == 0):
-            N[s, a, s] = 1
-        return N / N.sum(2, keepdims=True), R
-  a plan with no terminal states: [[plan_from_trace, "np.isin(np.arange(n_states), ends)", "np.zeros(n_states, bool)"]]
-  ties share evenly: |
-    def action_probabilities(values, epsilon):
-        best = np.equal(values, max(values))
-        return epsilon / len(values) + (1 - epsilon) * best / best.sum()
-  a weighted mean: [[_toward, "old + alpha * (target - old)", "(1 - alpha) * old + alpha * target"]]
-  the mean and the maximum: [[expected_sarsa_update, "action_probabilities(Q[s_next], epsilon) @ Q[s_next]", "epsilon * Q[s_next].mean() + (1 - epsilon) * Q[s_next].max()"]]
-  a draw from the probabilities: |
-    def choose_action(Q, s, epsilon, rng):
-        return rng.choice(len(Q[s]), p=action_probabilities(Q[s], epsilon))
-  a linear update in loops: |
-    def linear_update(w, features, s, a, r, s_next, terminated, alpha, gamma):
-        def q(s, a):
-            return sum(x * y for x, y in zip(w, features[s][a]))
-        future = 0 if terminated else max(q(s_next, b) for b in range(len(features[s_next])))
-        delta = r + gamma * future - q(s, a)
-        return np.array([x + alpha * delta * y for x, y in zip(w, features[s][a])])
-  one running total: |
+  backup starts its maximum at minus 1e12:
+  - [bellman_backup, .max(axis=1), '.max(axis=1, initial=-1e12)']
+  backup skips actions that stay put for nothing: |
+    def bellman_backup(mdp: MDP, U: np.ndarray) -> np.ndarray:
+        i = np.arange(mdp.n_states)
+        idle = (mdp.P[i, :, i] == 1) & (mdp.R[i, :, i] == 0)
+        idle[idle.all(axis=1)] = False
+        return np.where(idle, -np.inf, lookahead(mdp, U)).max(axis=1)
+  backup drops tiny probabilities:
+  - [bellman_backup, 'lookahead(mdp, U)', '(np.where(mdp.P > 1e-8, mdp.P, 0) * (mdp.R + mdp.gamma * U)).sum(axis=2)']
+  iteration never stops on its first pass:
+  - [value_iteration, for _ in range, for i in range]
+  - [value_iteration, if not _is_moving, if i > 0 and not _is_moving]
+  policy from the old U only on convergence:
+  - [value_iteration, break, 'return U, _greedy(mdp, previous)']
+  iteration floors tol by the largest utility:
+  - [value_iteration, 'not _is_moving(U, previous, tol)', 'np.abs(U - previous).max() < max(tol, 1e-13 * np.abs(U).max())']
+  policy from rounded lookaheads:
+  - [value_iteration, '_greedy(mdp, U)', 'lookahead(mdp, U).round(2).argmax(axis=1)']
+  model averages only paying steps: |
+    def estimate_model(
+        trace: list[Step], n_states: int, n_actions: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        counts, paid = _tally(trace, n_states, n_actions)
+        paying, _ = _tally([x for x in trace if x[2] != 0], n_states, n_actions)
+        return _shares(counts), paid / np.maximum(paying, 1)
+  model averages distinct rewards: |
+    def estimate_model(
+        trace: list[Step], n_states: int, n_actions: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        counts, paid = _tally(trace, n_states, n_actions)
+        kinds, paid = _tally(list({tuple(x) for x in trace}), n_states, n_actions)
+        return _shares(counts), paid / np.maximum(kinds, 1)
+  model counts in bytes: |
+    def estimate_model(
+        trace: list[Step], n_states: int, n_actions: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        counts, paid = _tally(trace, n_states, n_actions)
+        counts = counts.astype(int).astype(np.uint8).astype(float)
+        return _shares(counts), paid / np.maximum(counts, 1)
+  model rounds its shares:
+  - [estimate_model, _shares(counts), _shares(counts).round(3)]
+  plan capped at 1000 iterations:
+  - [plan_from_trace, 'value_iteration(MDP(P, R, gamma, np.isin(np.arange(n_states), ends)))', 'value_iteration(MDP(P, R, gamma, np.isin(np.arange(n_states), ends)), max_iterations=1000)']
+  plan with a loose tolerance:
+  - [plan_from_trace, 'value_iteration(MDP(P, R, gamma, np.isin(np.arange(n_states), ends)))', 'value_iteration(MDP(P, R, gamma, np.isin(np.arange(n_states), ends)), tol=1e-5)']
+  plan takes the last state of the trace as terminal: |
+    def plan_from_trace(
+        trace: list[Step], n_states: int, n_actions: int, gamma: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        P, R = estimate_model(trace, n_states, n_actions)
+        ends = [s_next for *_, s_next, terminated in trace if terminated]
+        if trace:
+            last = trace[-1][3]
+            P[last], R[last] = 0, 0
+            P[last, :, last] = 1
+            ends.append(last)
+        return value_iteration(MDP(P, R, gamma, np.isin(np.arange(n_states), ends)))
+  probabilities shared among close values: |
+    def action_probabilities(values: np.ndarray, epsilon: float) -> np.ndarray:
+        probabilities = np.full(len(values), epsilon / len(values))
+        best = np.isclose(values, values.max(), atol=1e-3)
+        probabilities[best] += (1 - epsilon) / best.sum()
+        return probabilities
+  probabilities floored for safety: |
+    def action_probabilities(values: np.ndarray, epsilon: float) -> np.ndarray:
+        probabilities = np.full(len(values), epsilon / len(values))
+        probabilities[values.argmax()] += 1 - epsilon
+        probabilities = np.maximum(probabilities, 1e-9)
+        return probabilities / probabilities.sum()
+  sarsa update skips an error that looks small: |
+    def sarsa_update(
+        Q: np.ndarray,
+        s: int,
+        a: int,
+        r: float,
+        s_next: int,
+        a_next: int,
+        terminated: bool,
+        alpha: float,
+        gamma: float,
+    ) -> float:
+        if np.isclose(Q[s, a], r + gamma * Q[s_next, a_next]):
+            return float(Q[s, a])
+        return _toward(Q[s, a], r, Q[s_next, a_next], terminated, alpha, gamma)
+  sarsa update takes a repeated pair as the end:
+  - [sarsa_update, 'terminated, alpha, gamma)', 'terminated or (s, a) == (s_next, a_next), alpha, gamma)']
+  expected update leaves all tied actions out of the rest: |
+    def expected_sarsa_update(
+        Q: np.ndarray,
+        s: int,
+        a: int,
+        r: float,
+        s_next: int,
+        terminated: bool,
+        alpha: float,
+        gamma: float,
+        epsilon: float,
+    ) -> float:
+        row = Q[s_next]
+        top, share = row.max(), epsilon / len(row)
+        expected = (1 - epsilon + share) * top + share * row[row < top].sum()
+        return _toward(Q[s, a], r, expected, terminated, alpha, gamma)
+  sarsa keeps its action when reset lands on the same state: |
+    def sarsa(
+        env: Any, steps: int, gamma: float, epsilon: float, alpha: float, rng: np.random.Generator
+    ) -> np.ndarray:
+        Q = _zeros(env)
+        s, _ = env.reset()
+        a = choose_action(Q, s, epsilon, rng)
+        for _ in range(steps):
+            s_next, r, terminated, truncated, _ = env.step(a)
+            a_next = choose_action(Q, s_next, epsilon, rng)
+            Q[s, a] = sarsa_update(Q, s, a, r, s_next, a_next, terminated, alpha, gamma)
+            s, a = s_next, a_next
+            if terminated or truncated:
+                s, _ = env.reset()
+                if s != s_next:
+                    a = choose_action(Q, s, epsilon, rng)
+        return Q
+  sarsa chooses again after a self loop:
+  - [sarsa, 's, a = s_next, a_next', 's, a = s_next, (choose_action(Q, s, epsilon, rng) if s_next == s else a_next)']
+  sarsa uses the expectation at a truncation: |
+    def sarsa(
+        env: Any, steps: int, gamma: float, epsilon: float, alpha: float, rng: np.random.Generator
+    ) -> np.ndarray:
+        Q = _zeros(env)
+        s, _ = env.reset()
+        a = choose_action(Q, s, epsilon, rng)
+        for _ in range(steps):
+            s_next, r, terminated, truncated, _ = env.step(a)
+            a_next = choose_action(Q, s_next, epsilon, rng)
+            if truncated:
+                Q[s, a] = expected_sarsa_update(Q, s, a, r, s_next, terminated, alpha, gamma, epsilon)
+            else:
+                Q[s, a] = sarsa_update(Q, s, a, r, s_next, a_next, terminated, alpha, gamma)
+            s, a = s_next, a_next
+            if terminated or truncated:
+                s, _ = env.reset()
+                a = choose_action(Q, s, epsilon, rng)
+        return Q
+  expected sarsa acts on a policy fixed for each episode: |
+    def expected_sarsa(
+        env: Any, steps: int, gamma: float, epsilon: float, alpha: float, rng: np.random.Generator
+    ) -> np.ndarray:
+        Q = _zeros(env)
+        s, _ = env.reset()
+        frozen = Q.copy()
+        for _ in range(steps):
+            a = choose_action(frozen, s, epsilon, rng)
+            s_next, r, terminated, truncated, _ = env.step(a)
+            Q[s, a] = expected_sarsa_update(Q, s, a, r, s_next, terminated, alpha, gamma, epsilon)
+            s = env.reset()[0] if terminated or truncated else s_next
+            if terminated or truncated:
+                frozen = Q.copy()
+        return Q
+  expected sarsa lets truncation override termination:
+  - [expected_sarsa, 's_next, terminated, alpha', 's_next, terminated and not truncated, alpha']
+  linear update ignores next actions with no features: |
+    def linear_update(
+        w: np.ndarray,
+        features: np.ndarray,
+        s: int,
+        a: int,
+        r: float,
+        s_next: int,
+        terminated: bool,
+        alpha: float,
+        gamma: float,
+    ) -> np.ndarray:
+        values = [phi @ w for phi in features[s_next] if phi.any()]
+        target = r if terminated else r + gamma * max(values, default=0.0)
+        return w + alpha * (target - features[s, a] @ w) * features[s, a]
+  linear learner chooses before it updates: |
+    def linear_q_learning(
+        env: Any,
+        features: np.ndarray,
+        steps: int,
+        gamma: float,
+        epsilon: float,
+        alpha: float,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        w = np.zeros(features.shape[2])
+        s, _ = env.reset()
+        old = w
+        for _ in range(steps):
+            a = choose_action(features @ old, s, epsilon, rng)
+            old = w
+            s_next, r, terminated, truncated, _ = env.step(a)
+            w = linear_update(w, features, s, a, r, s_next, terminated, alpha, gamma)
+            s = env.reset()[0] if terminated or truncated else s_next
+            if terminated or truncated:
+                old = w
+        return w
+  return gives up after 2000 steps: |
     def average_return(env, Q, epsilon, episodes, rng):
-        total = 0
+        total = 0.0
         for _ in range(episodes):
-            (s, _), over = env.reset(), False
-            while not over:
-                a = env.action_space.sample() if rng.random() < epsilon else np.argmax(Q[s])
-                s, r, *ends, _ = env.step(a)
-                total, over = total + r, any(ends)
+            s, _ = env.reset()
+            for _ in range(2000):
+                a = int(rng.integers(len(Q[s])) if rng.random() < epsilon else np.argmax(Q[s]))
+                s, r, terminated, truncated, _ = env.step(a)
+                total += r
+                if terminated or truncated:
+                    break
         return total / episodes
-  a random best action: [[choose_action, "Q[s].argmax()", "rng.choice(np.flatnonzero(Q[s] == Q[s].max()))"]]
+  return explores with one draw a state an episode: |
+    def average_return(env, Q, epsilon, episodes, rng):
+        total = 0.0
+        S, A = np.shape(Q)
+        for _ in range(episodes):
+            policy = np.where(rng.random(S) < epsilon, rng.integers(A, size=S), np.argmax(Q, axis=1))
+            s, over = env.reset()[0], False
+            while not over:
+                s, r, terminated, truncated, _ = env.step(int(policy[s]))
+                total += r
+                over = terminated or truncated
+        return total / episodes
+  puzzle answer off the grid of tenths:
+  - [far_the_long_way, '0.9, 0.3, 0.0', '0.9, 0.3, -0.04']
+  counterexample gives the optimal value:
+  - [counterexample, '"value": [10, 20]', '"value": [18, 20]']
+right:
+  backup by state: |
+    def bellman_backup(mdp, U):
+        ahead = mdp.gamma * np.asarray(U, dtype=float)
+        return np.array([max((p * (r + ahead)).sum(axis=1).tolist()) for p, r in zip(mdp.P, mdp.R)])
+  iteration with the euclidean norm and last best: |
+    def value_iteration(mdp, tol=1e-8, max_iterations=10_000):
+        import math
+        U, i = np.zeros(mdp.n_states), 0
+        while True:
+            V = np.array(bellman_backup(mdp, U.copy()))
+            i += 1
+            if i >= max_iterations or math.dist(U, V) <= tol:
+                break
+            U = V
+        table = (mdp.P * (mdp.R + mdp.gamma * V)).sum(axis=2).tolist()
+        return V.tolist(), [max(zip(row, range(len(row))))[1] for row in table]
+  model from grouped rewards: |
+    def estimate_model(trace, n_states, n_actions):
+        import math
+        groups = {}
+        for s, a, r, t, _ in trace:
+            groups.setdefault((s, a), {}).setdefault(t, []).append(r)
+        P, R = np.zeros((n_states, n_actions, n_states)), np.zeros((n_states, n_actions, n_states))
+        for s in range(n_states):
+            for a in range(n_actions):
+                outcomes = groups.get((s, a), {s: [0.0]})
+                n = sum(map(len, outcomes.values()))
+                for t, paid in outcomes.items():
+                    P[s, a, t], R[s, a, t] = len(paid) / n, math.fsum(paid) / len(paid)
+        return P, R
+  probabilities shared among exact ties: |
+    def action_probabilities(values, epsilon):
+        row = [float(v) for v in values]
+        top = max(row)
+        return np.array([epsilon / len(row) + ((1 - epsilon) / row.count(top) if v == top else 0.0) for v in row])
+  sarsa by episode: |
+    def sarsa(env, steps, gamma, epsilon, alpha, rng):
+        import random
+        A = int(env.action_space.n)
+        Q = [[0.0] * A for _ in range(env.observation_space.n)]
+        def pick(s):
+            if random.random() < epsilon:
+                return random.randrange(A)
+            return random.choice([b for b in range(A) if Q[s][b] == max(Q[s])])
+        while steps:
+            s = env.reset()[0]
+            a = pick(s)
+            while steps:
+                t, r, done, cut, _ = env.step(a)
+                steps -= 1
+                b = None if done else pick(t)
+                Q[s][a] += alpha * ((r if done else r + gamma * Q[t][b]) - Q[s][a])
+                if done or cut:
+                    break
+                s, a = t, b
+        return Q
+  expected sarsa chooses before its update: |
+    def expected_sarsa(env, steps, gamma, epsilon, alpha, rng):
+        A = int(env.action_space.n)
+        Q = [[0.0] * A for _ in range(env.observation_space.n)]
+        def pick(s):
+            return int(rng.integers(A)) if rng.random() < epsilon else max(zip(Q[s], range(A)))[1]
+        s = None
+        for _ in range(steps):
+            if s is None:
+                s = env.reset()[0]
+                a = pick(s)
+            t, r, done, cut, _ = env.step(a)
+            b = pick(t)
+            future = 0.0 if done else (1 - epsilon) * max(Q[t]) + epsilon * sum(Q[t]) / A
+            Q[s][a] += alpha * (r + gamma * future - Q[s][a])
+            s, a = (None, None) if done or cut else (t, b)
+        return Q
+  linear update by loops: |
+    def linear_update(w, features, s, a, r, s_next, terminated, alpha, gamma):
+        def q(phi):
+            return sum(float(x) * float(y) for x, y in zip(w, phi))
+        target = r if terminated else r + gamma * max(map(q, features[s_next]))
+        step = alpha * (target - q(features[s][a]))
+        return np.array([x + step * y for x, y in zip(w, features[s][a])])
+  return as a running total: |
+    def average_return(env, Q, epsilon, episodes, rng):
+        import math
+        rows = np.asarray(Q).tolist()
+        best = [[a for a, v in enumerate(row) if v == max(row)] for row in rows]
+        paid, played, s = [], 0, None
+        while played < episodes:
+            if s is None:
+                s = env.reset()[0]
+            pool = best[s] if rng.random() >= epsilon else range(len(rows[s]))
+            s, r, done, cut, _ = env.step(pool[int(rng.random() * len(pool))])
+            paid.append(r)
+            if done or cut:
+                played, s = played + 1, None
+        return math.fsum(paid) / episodes

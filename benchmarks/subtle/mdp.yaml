@@ -1,107 +1,236 @@
-# Model-written, to be hard to catch, by the model that wrote the domains. So it is not blind.
-# Each wrong answer breaks the handout on some input within the ranges that the handout states.
+# Model-written and model-labelled, from the handout and the reference alone, to be hard to catch.
 assignment: mdp
 wrong:
-  a sweep caps gamma: [[evaluation_sweep, "action_values(mdp, U)", "(mdp.P * (mdp.R + min(mdp.gamma, 0.99) * U)).sum(2)"]]
-  a sweep gives gamma 0 a default: [[evaluation_sweep, "action_values(mdp, U)", "(mdp.P * (mdp.R + (mdp.gamma or 0.9) * U)).sum(2)"]]
-  a sweep is squeezed: [[evaluation_sweep, "policy]", "policy].squeeze()"]]
-  a sweep is rounded: [[evaluation_sweep, "policy]", "policy].round(3)"]]
-  a sweep keeps U where the new value is 0: [[evaluation_sweep, "return action_values(mdp, U)[np.arange(mdp.n_states), policy]", "return np.where(new := action_values(mdp, U)[np.arange(mdp.n_states), policy], new, U)"]]
-  unlikely outcomes are dropped: [[action_values, "(mdp.P *", "(mdp.P * (mdp.P > 1e-6) *"]]
-  only the eight likeliest outcomes: [[action_values, "(mdp.P *", "(mdp.P * (np.argsort(np.argsort(-mdp.P, 2), 2) < 8) *"]]
-  a certain step adds up its row of R: [[action_values, "(mdp.R +", "(np.where(mdp.P == 1, mdp.R.sum(2, keepdims=True), mdp.R) +"]]
-  rewards are clipped: [[action_values, "mdp.R +", "mdp.R.clip(-1e13, 1e9) +"]]
-  the lookahead is squeezed: [[action_values, ".sum(axis=2)", ".sum(axis=2).squeeze()"]]
-  a state with no rewards is terminal: [[action_values, ".sum(axis=2)", ".sum(axis=2) * mdp.R.any(axis=(1, 2))[:, None]"]]
-  at most 900 sweeps: [[policy_value, "< 1e-10", "< 1e-10 or _ == 900"]]
-  a relative threshold: [[policy_value, "np.abs(U - previous).max() < 1e-10", "np.allclose(U, previous)"]]
-  the first state alone must settle: [[policy_value, "np.abs(U - previous).max()", "abs(U[0] - previous[0])"]]
-  a ridge in the equations: |
-    def policy_value(mdp, policy):
-        rows = np.arange(mdp.n_states), policy
-        P, r = mdp.P[rows], (mdp.P * mdp.R).sum(2)[rows]
-        return np.linalg.solve((1 + 1e-6) * np.eye(len(P)) - mdp.gamma * P, r)
-  a horizon from the logarithm of gamma: |
-    import math
-    def policy_value(mdp, policy):
-        U = np.zeros(mdp.n_states)
-        for _ in range(int(-25 / math.log(mdp.gamma)) + 1):
-            U = evaluation_sweep(mdp, policy, U)
-        return U
-  a relative guard on ties: [[improve_policy, "> current", "> current + 1e-3 * np.abs(current)"]]
-  only ten actions are compared: [[improve_policy, "values.argmax(axis=1)", "values[:, :10].argmax(axis=1)"]]
-  the best must beat the runner-up: [[improve_policy, "> current", "> np.sort(values)[:, -2]"]]
-  improvement in half precision: [[improve_policy, "action_values(mdp, U)", "action_values(mdp, U).astype(np.float16)"]]
-  a U of zeros changes nothing: [[improve_policy, "> current", "> (current if U.any() else np.inf)"]]
-  at most 500 iterations: [[policy_iteration, "range(max_iterations)", "range(min(max_iterations, 500))"]]
-  tol has a floor: [[policy_iteration, "previous_U, tol)", "previous_U, max(tol, 1e-4))"]]
-  tol has a cap: [[policy_iteration, "previous_U, tol)", "previous_U, min(tol, 1))"]]
-  a random start leaves out the last action: [[policy_iteration, "integers(mdp.n_actions,", "integers(mdp.n_actions - 1,"]]
-  a limit of one is taken for two: [[policy_iteration, "range(max_iterations)", "range(max_iterations + (max_iterations == 1))"]]
-  it gives up when U is huge: [[policy_iteration, "if np.array_equal", "if U.max() > 1e10 or np.array_equal"]]
-  zeros in Q count as unvisited: [[utilities_and_policy, "Q.argmax(axis=1)", "np.where(Q == 0, -np.inf, Q).argmax(axis=1)"]]
-  Q is squeezed to read it: [[utilities_and_policy, "Q.max(axis=1)", "Q.squeeze().max(axis=-1)"]]
-  nearly the best will do: [[utilities_and_policy, "Q.argmax(axis=1)", "np.isclose(Q, Q.max(1)[:, None], rtol=1e-3).argmax(1)"]]
-  the count saturates: [[learning_rate, "c + n", "c + min(n, 65535)"]]
-  c has a floor: [[learning_rate, "return c / (c + n)", "return max(c, 0.01) / (max(c, 0.01) + n)"]]
-  a guard in the divisor: [[learning_rate, "c + n", "c + n + 1e-3"]]
-  alpha 0 gets a default: [[q_update, "alpha *", "(alpha or 0.1) *"]]
-  gamma is kept below 1: [[q_update, "gamma *", "min(gamma, 0.999) *"]]
-  the error is clipped: [[q_update, "(r + gamma * future - Q[s, a])", "min(r + gamma * future - Q[s, a], 1e6)"]]
-  a self-loop has no future: [[q_update, "if terminated", "if terminated or s == s_next"]]
-  a terminated self-loop has a future: [[q_update, "if terminated", "if terminated and s != s_next"]]
-  tiny steps are skipped: [[q_update, "alpha *", "alpha * (alpha > 1e-3) *"]]
-  epsilon has a floor: [[epsilon_greedy, "< epsilon", "< max(epsilon, 0.01)"]]
-  epsilon has a cap: [[epsilon_greedy, "< epsilon", "< min(epsilon, 0.95)"]]
-  epsilon in tenths: [[epsilon_greedy, "< epsilon", "< round(epsilon, 1)"]]
-  only ten actions are explored: [[epsilon_greedy, "Q.shape[1]", "min(Q.shape[1], 10)"]]
-  an empty trace gives nothing: [[learn_from_trace, "return Q", "return Q if trace else None"]]
-  a repeated step is skipped: [[learn_from_trace, "in trace:", "in [x for x, y in zip(trace, [None, *trace]) if x != y]:"]]
-  only 2,000 steps are read: [[learn_from_trace, "in trace:", "in trace[:2000]:"]]
-  counts stop at 1,000: [[_learn, "+= 1", "+= visits[s, a] < 1000"]]
-  a run has a floor on alpha: [[q_learning, "_learn(Q, visits,", "_learn(Q, np.minimum(visits, int(100 * c), out=visits),"]]
-  a run takes c as at least 1: [[q_learning, "gamma, c)", "gamma, max(c, 1))"]]
-  a run keeps gamma below 1: [[q_learning, "gamma, c)", "min(gamma, 0.99), c)"]]
-  an episode ends after 2,000 steps: [[q_learning, "or truncated else", "or truncated or env._episode_steps == 2000 else"]]
-  exploring fades after 2,000 steps: [[q_learning, "s, epsilon, rng", "s, epsilon * 0.999 ** max(0, env.steps_taken - 2000), rng"]]
-right:
-  a sweep by rows: |
+  sweep skips states that look absorbing: |
+    def evaluation_sweep(mdp: MDP, policy: np.ndarray, U: np.ndarray) -> np.ndarray:
+        i = np.arange(mdp.n_states)
+        absorbing = (mdp.P[i, :, i] == 1).all(axis=1)
+        return np.where(absorbing, 0.0, action_values(mdp, U)[i, policy])
+  sweep treats a nearly certain move as certain: |
     def evaluation_sweep(mdp, policy, U):
-        return np.array([mdp.P[s, a] @ (mdp.R[s, a] + mdp.gamma * U) for s, a in enumerate(policy)])
-  an inverse: |
+        out = np.zeros(mdp.n_states)
+        for s, a in enumerate(policy):
+            p, target = mdp.P[s, a], mdp.R[s, a] + mdp.gamma * U
+            out[s] = target[p.argmax()] if np.isclose(p.max(), 1) else p @ target
+        return out
+  sweep in single precision: |
+    def evaluation_sweep(mdp: MDP, policy: np.ndarray, U: np.ndarray) -> np.ndarray:
+        i = np.arange(mdp.n_states)
+        P, R = mdp.P[i, policy].astype(np.float32), mdp.R[i, policy].astype(np.float32)
+        return (P * (R + mdp.gamma * U)).sum(axis=1)
+  value capped at 1000 sweeps:
+  - [policy_value, range(_MAX_SWEEPS), range(1000)]
+  - [policy_value, 'raise ArithmeticError("the utilities do not settle: does the policy ever end an episode?")', return U]
+  value stops relative to the largest utility:
+  - [policy_value, < 1e-10, '< 1e-10 * max(1.0, np.abs(U).max())']
+  value stops when the total settles:
+  - [policy_value, np.abs(U - previous).max(), abs(U.sum() - previous.sum())]
+  value stops when the change is uniform:
+  - [policy_value, np.abs(U - previous).max(), np.ptp(U - previous)]
+  value solved with a small ridge: |
     def policy_value(mdp, policy):
-        rows = np.arange(mdp.n_states), policy
-        return np.linalg.inv(np.eye(mdp.n_states) - mdp.gamma * mdp.P[rows]) @ (mdp.P * mdp.R).sum(2)[rows]
-  sweeps in place to 1e-8: |
-    def policy_value(mdp, policy):
-        U, change = [0.0] * mdp.n_states, 1
-        while change >= 1e-8:
-            change = 0
-            for s, a in enumerate(policy):
-                new = sum(mdp.P[s, a, t] * (mdp.R[s, a, t] + mdp.gamma * U[t]) for t in range(len(U)))
-                change, U[s] = max(change, abs(new - U[s])), new
-        return U
-  sweeps from zeros_like: |
-    def policy_value(mdp, policy):
-        U = np.zeros_like(policy, dtype=float)
-        while np.max(np.abs(U - (U := np.asarray(evaluation_sweep(mdp, policy, U))))) > 1e-9:
-            pass
-        return U
-  terminal states are skipped: [[action_values, ".sum(axis=2)", ".sum(axis=2) * ~mdp.terminal[:, None]"]]
-  expected rewards apart: [[action_values, "(mdp.P * (mdp.R + mdp.gamma * U)).sum(axis=2)", "np.einsum('sat,sat->sa', mdp.P, mdp.R) + mdp.gamma * mdp.P @ U"]]
-  a tiny guard on ties: [[improve_policy, "> current", "> current + 1e-12"]]
-  the rate another way: [[learning_rate, "c / (c + n)", "1 - n / (n + c)"]]
-  a weighted mean: [[q_update, "Q[s, a] + alpha * (r + gamma * future - Q[s, a])", "(1 - alpha) * Q[s, a] + alpha * (r + gamma * future)"]]
-  a draw from the probabilities: |
-    def epsilon_greedy(Q, s, epsilon, rng):
-        best = Q[s] == Q[s].max()
-        return rng.choice(len(best), p=epsilon / len(best) + (1 - epsilon) * best / best.sum())
-  counts in a Counter: |
-    from collections import Counter
+        i = np.arange(mdp.n_states)
+        P, R = mdp.P[i, policy], mdp.R[i, policy]
+        I = np.eye(mdp.n_states)
+        return np.linalg.solve(I - mdp.gamma * P + 1e-5 * I, (P * R).sum(axis=1))
+  lookahead drops tiny probabilities:
+  - [action_values, (mdp.P * (mdp.R + mdp.gamma * U)).sum(axis=2), '(np.where(np.isclose(mdp.P, 0), 0, mdp.P) * (mdp.R + mdp.gamma * U)).sum(axis=2)']
+  lookahead squeezed: |
+    def action_values(mdp, U):
+        v = np.squeeze(mdp.P @ np.reshape(U, (-1, 1)))
+        r = np.squeeze((mdp.P * mdp.R).sum(axis=2))
+        out = r + mdp.gamma * v
+        return out.reshape(mdp.n_states, -1) if mdp.n_states > 1 else np.atleast_1d(out)
+  improvement needs a margin scaled by the whole table:
+  - [improve_policy, '> current,', '> current + 1e-9 * np.abs(values).max(),']
+  improvement keeps the action only if first or last best: |
+    def improve_policy(mdp: MDP, policy: np.ndarray, U: np.ndarray) -> np.ndarray:
+        values = action_values(mdp, U)
+        current = values[np.arange(mdp.n_states), policy]
+        first = values.argmax(axis=1)
+        last = mdp.n_actions - 1 - values[:, ::-1].argmax(axis=1)
+        return np.where(last == policy, last, first)
+  improvement compares values rounded to cents:
+  - [improve_policy, 'values = action_values(mdp, U)', 'values = np.round(action_values(mdp, U), 2)']
+  improvement forgets ties once any state changes:
+  - [improve_policy, 'return np.where(values.max(axis=1) > current, values.argmax(axis=1), policy)', return values.argmax(axis=1) if (values.max(axis=1) > current).any() else policy]
+  iteration remembers that U once settled: |
+    def policy_iteration(
+        mdp: MDP, policy: np.ndarray | None = None, tol: float = 1e-8, max_iterations: int = 10_000
+    ) -> tuple[np.ndarray, np.ndarray]:
+        if policy is None:
+            policy = np.random.default_rng().integers(mdp.n_actions, size=mdp.n_states)
+        U = np.zeros(mdp.n_states)
+        settled = False
+        for _ in range(max_iterations):
+            previous_U, previous_policy = U, policy
+            U, policy = _iterate(mdp, policy, U)
+            settled = settled or _has_settled(U, previous_U, tol)
+            if np.array_equal(policy, previous_policy) and settled:
+                break
+        return U, policy
+  iteration never stops on its first pass:
+  - [policy_iteration, for _ in range, for i in range]
+  - [policy_iteration, if np.array_equal(, if i > 0 and np.array_equal(]
+  iteration compares sums of policies:
+  - [policy_iteration, 'np.array_equal(policy, previous_policy)', np.sum(policy) == np.sum(previous_policy)]
+  iteration takes an all zero policy as missing:
+  - [policy_iteration, 'if policy is None:', 'if policy is None or not np.any(policy):']
+  utilities of a row ignore zero entries: |
+    def utilities_and_policy(Q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        policy = np.where(Q == 0, -np.inf, Q).argmax(axis=1)
+        return Q[np.arange(len(Q)), policy], policy
+  policy is the first action close to the best:
+  - [utilities_and_policy, Q.argmax(axis=1), 'np.isclose(Q, Q.max(axis=1, keepdims=True), atol=1e-3).argmax(axis=1)']
+  rate is capped just below one:
+  - [learning_rate, return c / (c + n), 'return min(0.999, c / (c + n))']
+  update clips a huge error:
+  - [q_update, '(r + gamma * future - Q[s, a])', 'np.clip(r + gamma * future - Q[s, a], -1e12, 1e12)']
+  update on a self loop applies the reward first: |
+    def q_update(
+        Q: np.ndarray,
+        s: int,
+        a: int,
+        r: float,
+        s_next: int,
+        terminated: bool,
+        alpha: float,
+        gamma: float,
+    ) -> float:
+        Q = np.array(Q, dtype=float)
+        Q[s, a] += alpha * (r - Q[s, a])
+        future = 0.0 if terminated else Q[s_next].max()
+        return float(Q[s, a] + alpha * gamma * future)
+  exploring in whole percent:
+  - [epsilon_greedy, rng.random() < epsilon, rng.integers(100) < int(epsilon * 100)]
+  explores whenever the best value is zero:
+  - [epsilon_greedy, rng.random() < epsilon, 'Q[s].max() == 0 or rng.random() < epsilon']
+  greedy draws among close values:
+  - [epsilon_greedy, 'int(Q[s].argmax())', 'int(rng.choice(np.flatnonzero(Q[s] >= Q[s].max() - 1e-3)))']
+  trace counts keyed by joined digits: |
     def learn_from_trace(trace, n_states, n_actions, gamma, c):
-        Q, seen = [[0] * n_actions for _ in range(n_states)], Counter()
+        Q, seen = np.zeros((n_states, n_actions)), {}
         for s, a, r, t, done in trace:
-            seen[s, a] += 1
-            Q[s][a] += c / (c + seen[s, a]) * (r + (not done) * gamma * max(Q[t]) - Q[s][a])
+            key = f"{s}{a}"
+            seen[key] = seen.get(key, 0) + 1
+            Q[s, a] = q_update(Q, s, a, r, t, done, learning_rate(seen[key], c), gamma)
         return Q
-  the space explores: [[q_learning, "epsilon_greedy(Q, s, epsilon, rng)", "env.action_space.sample() if rng.uniform() < epsilon else np.argmax(Q[s])"]]
+  trace remembers terminal states: |
+    def learn_from_trace(
+        trace: list[Step], n_states: int, n_actions: int, gamma: float, c: float
+    ) -> np.ndarray:
+        Q, visits = _start(n_states, n_actions)
+        ends = set()
+        for step in trace:
+            if step[4]:
+                ends.add(step[3])
+            step = (*step[:4], step[3] in ends)
+            _learn(Q, visits, step, gamma, c)
+        return Q
+  learner lets truncation override termination:
+  - [q_learning, '(s, a, r, s_next, terminated)', '(s, a, r, s_next, terminated and not truncated)']
+  learner resets after 1000 steps of an episode: |
+    def q_learning(
+        env: Any, steps: int, gamma: float, epsilon: float, c: float, rng: np.random.Generator
+    ) -> np.ndarray:
+        Q, visits = _start(env.observation_space.n, env.action_space.n)
+        s, _ = env.reset()
+        age = 0
+        for _ in range(steps):
+            a = epsilon_greedy(Q, s, epsilon, rng)
+            s_next, r, terminated, truncated, _ = env.step(a)
+            _learn(Q, visits, (s, a, r, s_next, terminated), gamma, c)
+            age += 1
+            s = s_next
+            if terminated or truncated or age >= 1000:
+                s, age = env.reset()[0], 0
+        return Q
+right:
+  sweep and lookahead by rows and columns: |
+    def evaluation_sweep(mdp, policy, U):
+        rows = []
+        for s in range(mdp.n_states):
+            a = int(policy[s])
+            rows.append(float(np.sum(mdp.P[s, a] * (mdp.R[s, a] + mdp.gamma * np.asarray(U)))))
+        return np.array(rows)
+
+    def action_values(mdp, U):
+        table = np.empty((mdp.n_states, mdp.n_actions))
+        for a in range(mdp.n_actions):
+            table[:, a] = np.sum(mdp.P[:, a] * (mdp.R[:, a] + mdp.gamma * np.asarray(U)), axis=-1)
+        return table
+  value by doubling the horizon: |
+    def policy_value(mdp, policy):
+        M = np.array([mdp.P[s, a] for s, a in enumerate(policy)], dtype=float)
+        total = np.array([mdp.P[s, a] @ mdp.R[s, a] for s, a in enumerate(policy)], dtype=float)
+        M = M * mdp.gamma
+        for _ in range(18):
+            total = total + M @ total
+            M = M @ M
+        return dict(enumerate(total.tolist()))
+  improvement takes the last best: |
+    def improve_policy(mdp, policy, U):
+        chosen = []
+        for row, old in zip(np.asarray(action_values(mdp, U)).tolist(), policy):
+            top = max(row)
+            chosen.append(int(old) if row[old] == top else [a for a, v in enumerate(row) if v == top][-1])
+        return np.array(chosen)
+  iteration with the sum norm: |
+    def policy_iteration(mdp, policy=None, tol=1e-8, max_iterations=10_000):
+        import random
+        if policy is None:
+            policy = [random.randrange(mdp.n_actions) for _ in range(mdp.n_states)]
+        pi, U, left = np.array(policy), np.zeros(mdp.n_states), max_iterations
+        while True:
+            V = np.array(evaluation_sweep(mdp, pi.copy(), U.copy()))
+            better = np.array(improve_policy(mdp, pi.copy(), V.copy()))
+            left -= 1
+            if left == 0 or (list(better) == list(pi) and sum(abs(V - U)) <= tol):
+                return V.tolist(), better.tolist()
+            pi, U = better, V
+  read off by sorting: |
+    def utilities_and_policy(Q):
+        best = [sorted((float(v), a) for a, v in enumerate(row))[-1] for row in Q]
+        return tuple(v for v, _ in best), tuple(a for _, a in best)
+
+    def learning_rate(n, c):
+        return 1.0 / (1.0 + n / c)
+  update as a blend in place: |
+    def q_update(Q, s, a, r, s_next, terminated, alpha, gamma):
+        target = float(r)
+        if not terminated:
+            target += gamma * max(Q[s_next])
+        Q[s][a] = (1 - alpha) * Q[s][a] + alpha * target
+        return Q[s][a]
+  exploring by weights with shared ties: |
+    def epsilon_greedy(Q, s, epsilon, rng):
+        import random
+        row = [float(v) for v in Q[s]]
+        top = max(row)
+        weights = [epsilon / len(row) + ((1 - epsilon) / row.count(top) if v == top else 0.0) for v in row]
+        return random.choices(range(len(row)), weights)[0]
+  learners on lists: |
+    def _teach(table, seen, s, a, r, t, done, gamma, c):
+        seen[s, a] = seen.get((s, a), 0) + 1
+        target = r if done else r + gamma * max(table[t])
+        table[s][a] += c / (c + seen[s, a]) * (target - table[s][a])
+
+    def learn_from_trace(trace, n_states, n_actions, gamma, c):
+        table, seen = [[0.0] * n_actions for _ in range(n_states)], {}
+        for step in trace:
+            _teach(table, seen, *step, gamma, c)
+        return table
+
+    def q_learning(env, steps, gamma, epsilon, c, rng):
+        A = int(env.action_space.n)
+        table, seen = [[0.0] * A for _ in range(env.observation_space.n)], {}
+        while steps > 0:
+            s, over = env.reset()[0], False
+            while steps > 0 and not over:
+                top = max(table[s])
+                pool = range(A) if rng.random() < epsilon else [b for b in range(A) if table[s][b] == top]
+                a = pool[int(rng.integers(len(pool)))]
+                t, r, done, cut, _ = env.step(a)
+                _teach(table, seen, s, a, r, t, done, gamma, c)
+                s, over, steps = t, done or cut, steps - 1
+        return table

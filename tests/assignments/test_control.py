@@ -44,10 +44,9 @@ def submit(folder, code, *options):
 
 
 @pytest.mark.slow
-def test_it_is_up_to_date_and_verifies():
-    for command in (["regen", "--check"], ["verify"]):
-        run = grade(*command, "-a", "control")
-        assert run.status == 0, run.output
+def test_it_verifies():
+    run = grade("verify", "-a", "control")
+    assert run.status == 0, run.output
 
 
 @pytest.mark.parametrize("style", STYLES, ids=lambda path: path.stem)

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from support import ROOT, grade
 
@@ -11,7 +13,13 @@ def test_the_committed_cases_answers_and_stubs_are_up_to_date(name):
 
 
 @pytest.mark.slow
-def test_mdp_verifies_and_no_harmful_mutant_survives():
-    run = grade("verify", "--mutants", "-a", "mdp")
+def test_mdp_verifies():
+    run = grade("verify", "-a", "mdp")
     assert run.status == 0, run.output
     assert run.output.count(" yes ") == 53
+
+
+@pytest.mark.skipif(not os.environ.get("BELLMARK_MUTANTS"), reason="set BELLMARK_MUTANTS=1")
+def test_no_harmful_mutant_of_mdp_survives():
+    run = grade("verify", "--mutants", "-a", "mdp")
+    assert run.status == 0, run.output

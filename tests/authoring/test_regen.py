@@ -44,7 +44,8 @@ def drop_domains(assignment):
     """test_domains.py tests the search, on a far smaller course. Two cases a set will do here."""
     path, manifest = assignment.folder / "assignment.yaml", assignment.manifest
     listed = {
-        name: [entry for entry in found if "domain" not in entry][:2] or manifest.cases["planning"][:1]
+        name: [entry for entry in found if "domain" not in entry][:2]
+        or manifest.cases["planning"][:1]
         for name, found in manifest.cases.items()
     }
     sets = {"cases": listed, "hidden_cases": {"worlds": manifest.hidden_cases["worlds"][:1]}}

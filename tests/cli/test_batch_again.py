@@ -140,7 +140,7 @@ def test_who_needs_a_person_is_named_and_doubtful_zeros_stay_out_of_canvas(cours
 
 
 FAILING_DISK = """
-import builtins, io, os
+import builtins, functools, io, os
 
 def failing(real):
     def call(path, *more, **options):
@@ -149,7 +149,8 @@ def failing(real):
         return real(path, *more, **options)
     return call
 
-builtins.open = io.open = failing(io.open)
+# Python 3.10's pathlib would bind a plain function as a method.
+builtins.open = io.open = functools.partial(failing(io.open))
 """
 
 
